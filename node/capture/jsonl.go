@@ -1,0 +1,104 @@
+package capture
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/araddon/dateparse"
+)
+
+// An emit takes a reader's passages. Its error ends the reading.
+type emit func(Passage) error
+
+var errStopped = errors.New("the caller has read enough")
+
+// stream turns a reader into a sequence that ends at its first error.
+func stream(read func(emit) error) iter.Seq2[Passage, error] {
+	return func(yield func(Passage, error) bool) {
+		err := read(func(p Passage) error {
+			if !yield(p, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Passage{}, err)
+		}
+	}
+}
+
+// JSONL reads one passage a line: an object with "text" and, optionally, "why",
+// "ref", "at", "thread" and "speaker". The sequence ends at its first error.
+func JSONL(r io.Reader) iter.Seq2[Passage, error] {
+	return stream(func(out emit) error { return readItems(r, out) })
+}
+
+func readItems(r io.Reader, out emit) error {
+	order := turns{}
+	return eachLine(r, func(n int, line []byte) error {
+		var row struct {
+			Text, Why, Speaker string
+			Ref, Thread, At    scalar
+		}
+		if err := json.Unmarshal(line, &row); err != nil {
+			return jsonError(err)
+		}
+		text := strings.TrimSpace(row.Text)
+		if text == "" {
+			return errors.New(`"text" is missing or empty; write each line like {"text": "what to remember"}`)
+		}
+		at, err := parseTime(string(row.At))
+		if err != nil {
+			return err
+		}
+		thread := string(row.Thread)
+		return out(Passage{
+			Text: text, Why: row.Why, Ref: string(row.Ref), Thread: thread, Speaker: row.Speaker,
+			Place: atLine(n), Turn: order.next(thread), At: at,
+		})
+	})
+}
+
+// A scalar is a JSON string or number: programs write ids and times both ways.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(b []byte) error {
+	switch b[0] {
+	case '"', 'n':
+		return json.Unmarshal(b, (*string)(s))
+	case '{', '[', 't', 'f':
+		return fmt.Errorf("%.40s stands where an id or a time belongs; write a string or a number", b)
+	}
+	*s = scalar(b)
+	return nil
+}
+
+func jsonError(err error) error {
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if e.Field == "" {
+			return fmt.Errorf("found a JSON %s where an object belongs; write one {...} for each record", e.Value)
+		}
+		return fmt.Errorf("%q holds a JSON %s, not a %s; correct it", strings.ToLower(e.Field), e.Value, e.Type.Kind())
+	}
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("this is not valid JSON (%w); correct it, or export the file again", err)
+	}
+	return err
+}
+
+// parseTime reads any unambiguous spelling. A time without a zone is in UTC.
+func parseTime(s string) (time.Time, error) {
+	if s = strings.TrimSpace(s); s == "" {
+		return time.Time{}, nil
+	}
+	t, err := dateparse.ParseStrict(s)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("the time %.40q is unclear; write it like 2026-03-01T09:30:00Z", s)
+	}
+	return t.UTC(), nil
+}
