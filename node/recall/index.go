@@ -1,0 +1,138 @@
+// Package recall finds and ranks short texts. It knows nothing of packs,
+// trust or the store: docs are numbers, and the caller says which of them a
+// query may see.
+//
+// The index is derived data. It lives in memory, and is replayed at Open from
+// a journal that holds each doc's terms. Whatever the journal lacks after a
+// crash, the caller adds again.
+package recall
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A Doc is one text to be found.
+type Doc struct {
+	Text, Why, Speaker, Author string
+
+	// Thread is opaque, and empty for none. A doc's neighbours are the turns
+	// around it in its thread; they may be added in any order.
+	Thread string
+	Turn   int
+	At     time.Time
+}
+
+// An Index holds docs, numbered from 0 in the order added. It is safe for
+// concurrent use.
+type Index struct {
+	writing  sync.Mutex // taken before mu; analysis and file writes do not stop a search
+	analyzer analyzer
+	journal  *journal
+
+	mu     sync.RWMutex
+	docs   []facts
+	terms  map[string]*postings
+	places map[place]uint32
+}
+
+// Open loads the index kept in dir. One that is missing or damaged opens
+// empty or shorter.
+func Open(dir string) (*Index, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("open the recall index: %w", err)
+	}
+	x := &Index{terms: map[string]*postings{}, places: map[place]uint32{}}
+	x.analyzer.stems = map[string]token{}
+	var err error
+	if x.journal, err = openJournal(filepath.Join(dir, "words"), x.insert); err != nil {
+		return nil, fmt.Errorf("open the recall index: %w", err)
+	}
+	return x, nil
+}
+
+// Len is the number of docs. After a crash it may be lower than it was.
+func (x *Index) Len() int {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return len(x.docs)
+}
+
+// Add makes docs searchable. An empty Doc only takes its number.
+func (x *Index) Add(docs ...Doc) {
+	x.writing.Lock()
+	defer x.writing.Unlock()
+	// Small batches let searches in during a large import.
+	for batch := range slices.Chunk(docs, 256) {
+		records := make([]record, len(batch))
+		for i, d := range batch {
+			records[i] = x.analyzer.record(d)
+		}
+		x.journal.append(records)
+		x.mu.Lock()
+		for _, r := range records {
+			x.insert(r)
+		}
+		x.mu.Unlock()
+	}
+}
+
+func (x *Index) insert(r record) {
+	doc, f := uint32(len(x.docs)), r.facts()
+	x.docs = append(x.docs, f)
+	if f.thread != 0 {
+		x.places[f.place(0)] = doc
+	}
+	for term := range r.terms() {
+		p := x.terms[string(term)]
+		if p == nil {
+			p = new(postings)
+			x.terms[string(term)] = p
+		}
+		p.add(doc)
+	}
+}
+
+// Erase removes all that is known of docs from memory and from the index's
+// files. Their numbers stay taken.
+func (x *Index) Erase(docs ...uint32) error {
+	x.writing.Lock()
+	defer x.writing.Unlock()
+	clear(x.analyzer.stems)
+	x.drop(docs)
+	if err := x.journal.erase(docs); err != nil {
+		return fmt.Errorf("erase from the recall index: %w", err)
+	}
+	return nil
+}
+
+func (x *Index) drop(docs []uint32) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	gone := make([]bool, len(x.docs))
+	for _, doc := range docs {
+		if int(doc) >= len(x.docs) {
+			continue
+		}
+		if at := x.docs[doc].place(0); x.places[at] == doc {
+			delete(x.places, at)
+		}
+		gone[doc], x.docs[doc] = true, facts{}
+	}
+	for term, p := range x.terms {
+		if *p = slices.DeleteFunc(*p, func(e posting) bool { return gone[e.doc()] }); len(*p) == 0 {
+			delete(x.terms, term)
+		}
+	}
+}
+
+// Close releases the index's files.
+func (x *Index) Close() error {
+	x.writing.Lock()
+	defer x.writing.Unlock()
+	return x.journal.file.Close()
+}
