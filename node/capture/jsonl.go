@@ -12,41 +12,27 @@ import (
 	"github.com/araddon/dateparse"
 )
 
-// An emit takes a reader's passages. Its error ends the reading.
-type emit func(Passage) error
-
-var errStopped = errors.New("the caller has read enough")
-
-// stream turns a reader into a sequence that ends at its first error.
-func stream(read func(emit) error) iter.Seq2[Passage, error] {
-	return func(yield func(Passage, error) bool) {
-		err := read(func(p Passage) error {
-			if !yield(p, nil) {
-				return errStopped
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(Passage{}, err)
-		}
-	}
-}
-
 // JSONL reads one passage a line: an object with "text" and, optionally, "why",
 // "ref", "at", "thread" and "speaker". The sequence ends at its first error.
 func JSONL(r io.Reader) iter.Seq2[Passage, error] {
-	return stream(func(out emit) error { return readItems(r, out) })
+	return stream(func(out emit) error {
+		read := itemLines(out)
+		return eachLine(r, func(n int, line []byte) error { return jsonError(read(n, line)) })
+	})
 }
 
-func readItems(r io.Reader, out emit) error {
+// A lineReader takes the lines of one file, in order.
+type lineReader func(n int, line []byte) error
+
+func itemLines(out emit) lineReader {
 	order := turns{}
-	return eachLine(r, func(n int, line []byte) error {
+	return func(n int, line []byte) error {
 		var row struct {
 			Text, Why, Speaker string
 			Ref, Thread, At    scalar
 		}
 		if err := json.Unmarshal(line, &row); err != nil {
-			return jsonError(err)
+			return err
 		}
 		text := strings.TrimSpace(row.Text)
 		if text == "" {
@@ -61,7 +47,7 @@ func readItems(r io.Reader, out emit) error {
 			Text: text, Why: row.Why, Ref: string(row.Ref), Thread: thread, Speaker: row.Speaker,
 			Place: atLine(n), Turn: order.next(thread), At: at,
 		})
-	})
+	}
 }
 
 // A scalar is a JSON string or number: programs write ids and times both ways.

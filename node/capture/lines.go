@@ -4,16 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
-
-// maxLine is generous because transcripts carry pictures inside their lines.
-const maxLine = 64 << 20
 
 var errEncoding = errors.New("this is not UTF-8 text; save the file as UTF-8 and import it again")
 
@@ -22,19 +20,19 @@ func decoded(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-func isText(b []byte) bool { return utf8.Valid(b) && bytes.IndexByte(b, 0) < 0 }
+func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
 
 // eachLine calls f with every line that is not blank, and adds the line's number to its error.
-func eachLine(r io.Reader, f func(n int, line []byte) error) error {
+func eachLine(r io.Reader, f lineReader) error {
 	sc := bufio.NewScanner(decoded(r))
-	sc.Buffer(make([]byte, 64<<10), maxLine)
+	sc.Buffer(make([]byte, 64<<10), maxRecord)
 	n := 1
 	for ; sc.Scan(); n++ {
 		line := bytes.TrimSpace(sc.Bytes())
 		if len(line) == 0 {
 			continue
 		}
-		if !isText(line) {
+		if !utf8.Valid(line) {
 			return lineError(n, errEncoding)
 		}
 		if err := f(n, line); err != nil {
@@ -42,7 +40,25 @@ func eachLine(r io.Reader, f func(n int, line []byte) error) error {
 		}
 	}
 	if errors.Is(sc.Err(), bufio.ErrTooLong) {
-		return lineError(n, fmt.Errorf("the line is longer than %d MB; split it", maxLine>>20))
+		return lineError(n, tooLarge("the line", maxRecord))
 	}
 	return sc.Err()
+}
+
+// readText returns a whole file as UTF-8 with plain line feeds.
+func readText(f file) (string, error) {
+	if f.Size() > maxText {
+		return "", tooLarge("the file", maxText)
+	}
+	var b strings.Builder
+	b.Grow(int(f.Size()))
+	if _, err := io.Copy(&b, decoded(f)); err != nil {
+		return "", err
+	}
+	text := strings.ReplaceAll(strings.ReplaceAll(b.String(), "\r\n", "\n"), "\r", "\n")
+	if !isText(text) {
+		lines := strings.Split(text, "\n")
+		return "", lineError(1+slices.IndexFunc(lines, func(l string) bool { return !isText(l) }), errEncoding)
+	}
+	return text, nil
 }

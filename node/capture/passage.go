@@ -3,7 +3,9 @@
 package capture
 
 import (
+	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"time"
 )
@@ -33,4 +35,24 @@ func (t turns) next(thread string) int {
 	}
 	t[thread]++
 	return t[thread]
+}
+
+// An emit takes a reader's passages. Its error ends the reading.
+type emit func(Passage) error
+
+var errStopped = errors.New("the caller has read enough")
+
+// stream turns a reader into a sequence that ends at its first error.
+func stream(read func(emit) error) iter.Seq2[Passage, error] {
+	return func(yield func(Passage, error) bool) {
+		err := read(func(p Passage) error {
+			if !yield(p, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Passage{}, err)
+		}
+	}
 }

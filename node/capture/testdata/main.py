@@ -1,0 +1,7 @@
+import os
+
+
+def first():
+    a = 1
+
+    return a
