@@ -10,13 +10,15 @@ type candidate struct {
 	doc uint32
 	*facts
 	near  [len(offsets)]*candidate // nil where the turn is missing, hidden or no candidate
-	match []float32                // for each query term, its count here, scaled by length
-	named bool                     // the query names its speaker or author
-	score float32
-}
+	topic *topic                   // nil outside a thread
 
-// offsets are the turns that count as neighbours.
-var offsets = [...]int32{-2, -1, 1, 2}
+	match   []float32 // for each query term, its count here, scaled by length
+	cosine  float32   // with the query, if embedded
+	meaning float32   // the cosine, on the scale of words
+
+	embedded         bool
+	relevance, score float32
+}
 
 func (s *search) nominate(doc uint32) {
 	if _, ok := s.byDoc[doc]; !ok {
@@ -25,39 +27,14 @@ func (s *search) nominate(doc uint32) {
 	}
 }
 
-// nominateNeighbours adds the turns around each candidate, since an answer
-// often shares no word with the question, and links them. It comes last.
-func (s *search) nominateNeighbours() {
-	for _, c := range s.candidates {
-		for _, offset := range offsets {
-			if c.thread == 0 {
-				break
-			}
-			if doc, ok := s.x.places[c.place(offset)]; ok && s.sees(doc) {
-				s.nominate(doc)
-			}
-		}
-	}
-	at := make(map[place]*candidate, len(s.candidates))
-	for i := range s.candidates {
-		if c := &s.candidates[i]; c.thread != 0 {
-			at[c.place(0)] = c
-		}
-	}
-	for i := range s.candidates {
-		if c := &s.candidates[i]; c.thread != 0 {
-			for n, offset := range offsets {
-				c.near[n] = at[c.place(offset)]
-			}
-		}
-	}
-}
-
-// A shortlist keeps the best of the docs offered to it.
+// A shortlist keeps the best of the docs offered to it. It takes only a few
+// copies of one text, which could otherwise crowd out all the rest.
 type shortlist struct {
-	size  int
-	floor float32 // an offer at or below it cannot get in
-	best  []offer
+	docs         []facts
+	size, copies int
+	floor        float32 // an offer at or below it cannot get in
+	best         []offer
+	seen         map[uint32]int // copies of each gist, while trimming
 }
 
 type offer struct {
@@ -65,7 +42,19 @@ type offer struct {
 	score float32
 }
 
+func (s *search) shortlist(size int) *shortlist {
+	size = min(max(size, 2*s.Limit), len(s.x.docs))
+	l := &shortlist{docs: s.x.docs, size: size, copies: 3, best: make([]offer, 0, 2*size), seen: map[uint32]int{}}
+	if s.AllRanks {
+		l.copies = max(l.copies, s.Limit)
+	}
+	return l
+}
+
 func (l *shortlist) offer(doc uint32, score float32) {
+	if score <= l.floor {
+		return
+	}
 	if l.best = append(l.best, offer{doc, score}); len(l.best) >= 2*l.size {
 		l.trim()
 	}
@@ -73,14 +62,26 @@ func (l *shortlist) offer(doc uint32, score float32) {
 
 func (l *shortlist) trim() []offer {
 	slices.SortFunc(l.best, func(a, b offer) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
+		switch {
+		case a.score > b.score:
+			return -1
+		case a.score < b.score:
+			return 1
 		}
 		return cmp.Compare(b.doc, a.doc)
 	})
-	if len(l.best) >= l.size {
-		l.best = l.best[:l.size]
-		l.floor = l.best[l.size-1].score
+	clear(l.seen)
+	kept := l.best[:0]
+	for _, o := range l.best {
+		gist := l.docs[o.doc].gist
+		if l.seen[gist]++; l.seen[gist] > l.copies {
+			continue
+		}
+		if kept = append(kept, o); len(kept) == l.size {
+			l.floor = o.score
+			break
+		}
 	}
-	return l.best
+	l.best = kept
+	return kept
 }

@@ -27,10 +27,10 @@ var stopWords = wordSet(`a an the this that these those some any each every all 
 	what which who whom whose when where why how whether
 	and or but nor if then than so as because while though although
 	of in on at to for from by with about into onto through during over under between among
-	up out off again there here also just very too not no more most much many ever please`)
+	up out again there here also just very too more most much many ever please`)
 
 // fillers change nothing in what a sentence claims.
-var fillers = wordSet(`a an the please just really very`)
+var fillers = wordSet(`a an the please really very`)
 
 // roles label turns in a transcript, and name nobody.
 var roles = wordSet(`user assistant system tool human agent shell`)

@@ -4,10 +4,15 @@
 //
 // The index is derived data. It lives in memory, and is replayed at Open from
 // a journal that holds each doc's terms. Whatever the journal lacks after a
-// crash, the caller adds again.
+// crash, the caller adds again. Vectors come later, from a model that reads
+// the caller's texts in the background.
+//
+// A search has two stages. Words and meaning each nominate their best docs,
+// with the turns around them; then the signals in signals.go score those.
 package recall
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,6 +35,10 @@ type Doc struct {
 // An Index holds docs, numbered from 0 in the order added. It is safe for
 // concurrent use.
 type Index struct {
+	dir    string
+	models models
+	added  chan struct{} // wakes the filler
+
 	writing  sync.Mutex // taken before mu; analysis and file writes do not stop a search
 	analyzer analyzer
 	journal  *journal
@@ -38,6 +47,10 @@ type Index struct {
 	docs   []facts
 	terms  map[string]*postings
 	places map[place]uint32
+	live   int // docs that are neither empty nor erased
+
+	// The two differ while a new model catches up, and are nil with no model.
+	answering, filling *space
 }
 
 // Open loads the index kept in dir. One that is missing or damaged opens
@@ -46,11 +59,14 @@ func Open(dir string) (*Index, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("open the recall index: %w", err)
 	}
-	x := &Index{terms: map[string]*postings{}, places: map[place]uint32{}}
+	x := &Index{dir: dir, added: make(chan struct{}, 1), terms: map[string]*postings{}, places: map[place]uint32{}}
 	x.analyzer.stems = map[string]token{}
 	var err error
 	if x.journal, err = openJournal(filepath.Join(dir, "words"), x.insert); err != nil {
 		return nil, fmt.Errorf("open the recall index: %w", err)
+	}
+	if err := trimVectors(dir, len(x.docs)); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the recall index: %w", err), x.Close())
 	}
 	return x, nil
 }
@@ -79,11 +95,18 @@ func (x *Index) Add(docs ...Doc) {
 		}
 		x.mu.Unlock()
 	}
+	select {
+	case x.added <- struct{}{}:
+	default:
+	}
 }
 
 func (x *Index) insert(r record) {
 	doc, f := uint32(len(x.docs)), r.facts()
 	x.docs = append(x.docs, f)
+	if f.length > 0 {
+		x.live++
+	}
 	if f.thread != 0 {
 		x.places[f.place(0)] = doc
 	}
@@ -104,7 +127,7 @@ func (x *Index) Erase(docs ...uint32) error {
 	defer x.writing.Unlock()
 	clear(x.analyzer.stems)
 	x.drop(docs)
-	if err := x.journal.erase(docs); err != nil {
+	if err := errors.Join(x.journal.erase(docs), eraseVectors(x.dir, docs)); err != nil {
 		return fmt.Errorf("erase from the recall index: %w", err)
 	}
 	return nil
@@ -115,8 +138,13 @@ func (x *Index) drop(docs []uint32) {
 	defer x.mu.Unlock()
 	gone := make([]bool, len(x.docs))
 	for _, doc := range docs {
-		if int(doc) >= len(x.docs) {
+		if int(doc) >= len(x.docs) || x.docs[doc].length == 0 {
 			continue
+		}
+		x.live--
+		if x.answering != nil {
+			x.answering.drop(doc)
+			x.filling.drop(doc)
 		}
 		if at := x.docs[doc].place(0); x.places[at] == doc {
 			delete(x.places, at)
@@ -130,9 +158,10 @@ func (x *Index) drop(docs []uint32) {
 	}
 }
 
-// Close releases the index's files.
+// Close stops embedding and releases the index's files.
 func (x *Index) Close() error {
+	err := x.SetEmbedder(nil)
 	x.writing.Lock()
 	defer x.writing.Unlock()
-	return x.journal.file.Close()
+	return errors.Join(err, x.journal.file.Close())
 }

@@ -1,12 +1,15 @@
 package recall
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"hash/crc32"
 	"iter"
 	"math"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // facts are what ranking knows of a doc besides its terms.
@@ -25,6 +28,7 @@ const (
 	asks       trait = 1 << iota // it holds a question
 	endsAsking                   // and ends with one
 	tellsTime                    // it says when something happened
+	spoken                       // it is a turn in a conversation
 )
 
 type place struct {
@@ -40,45 +44,37 @@ type record []byte
 
 const factsSize = 27
 
-// namePrefix marks the terms of a doc's speaker and author. No word has it.
-const namePrefix = "@"
-
 var le = binary.LittleEndian
 
 func (a *analyzer) record(d Doc) record {
 	r := make(record, factsSize, factsSize+len(d.Text)+len(d.Why)+32)
-	var f facts
-	length := 0
 	put := func(term string) { r = append(append(r, byte(len(term))), term...) }
+	traits, length := traitsOf(d), 0
+	gist := make([]byte, 0, len(d.Text)+64)
 	word := func(t token) {
-		from := len(r)
 		put(t.term)
 		if !t.extra && !t.stop {
 			length++
 		}
 		if !t.filler {
-			f.gist = crc32.Update(f.gist, castagnoli, r[from:])
+			gist = append(append(gist, t.term...), 0)
 		}
 		if t.time {
-			f.traits |= tellsTime
+			traits |= tellsTime
 		}
 	}
 	a.scan(d.Text, word)
-	gist := f.gist
+	le.PutUint32(r[20:], crc32.Checksum(appendGist(gist, d, traits, length), castagnoli))
 	a.scan(d.Why, word)
 	if len(r) == factsSize {
-		return r
+		return make(record, factsSize)
 	}
-	for name := range names(d.Speaker + " " + d.Author) {
-		put(namePrefix + name)
+	for name := range strings.FieldsSeq(cmp.Or(d.Speaker, d.Author)) {
+		if term := a.nameTerm(name); term != "" && !roles()[strings.ToLower(name)] {
+			put(namePrefix + term)
+		}
 	}
 
-	if strings.ContainsAny(d.Text, "?？") {
-		f.traits |= asks
-	}
-	if end := strings.TrimSpace(d.Text); strings.HasSuffix(end, "?") || strings.HasSuffix(end, "？") {
-		f.traits |= endsAsking
-	}
 	if d.Thread != "" {
 		sum := sha256.Sum256([]byte(d.Thread))
 		le.PutUint64(r, le.Uint64(sum[:])|1)
@@ -87,11 +83,43 @@ func (a *analyzer) record(d Doc) record {
 		le.PutUint64(r[8:], uint64(d.At.Unix()))
 	}
 	le.PutUint32(r[16:], uint32(d.Turn))
-	// "I am on call" from two speakers is two facts.
-	le.PutUint32(r[20:], crc32.Update(gist, castagnoli, []byte(d.Speaker)))
 	le.PutUint16(r[24:], uint16(min(max(length, 1), math.MaxUint16)))
-	r[26] = byte(f.traits)
+	r[26] = byte(traits)
 	return r
+}
+
+func traitsOf(d Doc) (traits trait) {
+	if last := strings.LastIndexAny(d.Text, "?？"); last >= 0 {
+		traits |= asks
+		if strings.TrimRight(d.Text[last:], "?？! \t\r\n") == "" {
+			traits |= endsAsking
+		}
+	}
+	if d.Speaker != "" && d.Thread != "" {
+		traits |= spoken
+	}
+	return traits
+}
+
+// appendGist adds to a doc's terms whatever else could change its claim. Docs
+// are near-duplicates only if all that agrees: hiding a different fact is
+// worse than showing one twice.
+func appendGist(gist []byte, d Doc, traits trait, length int) []byte {
+	for i, r := range d.Text {
+		negates := r == '!' && i+1 < len(d.Text) && d.Text[i+1] > '!'
+		sign := r == '-' && i+1 < len(d.Text) && isDigit(d.Text[i+1])
+		if negates || sign || r == '?' || r == '%' || r == '&' || r == '*' || unicode.IsSymbol(r) && r != '`' {
+			gist = utf8.AppendRune(gist, r)
+		}
+	}
+	gist = append(gist, d.Speaker...) // "I am on call"
+	if traits&tellsTime != 0 {        // "this week"
+		gist = le.AppendUint64(gist, uint64(d.At.Unix()/day))
+	}
+	if length < 4 && d.Thread != "" { // "Yes, do it"
+		gist = le.AppendUint64(append(gist, d.Thread...), uint64(d.Turn))
+	}
+	return gist
 }
 
 func (r record) facts() facts {

@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -64,7 +63,10 @@ func classOf(r rune) class {
 // joiners hold an identifier together, from the loosest to the tightest.
 var joiners = [...]string{`/\:@`, `.`, `-_`}
 
-const anyJoiner = `/\:@.-_'`
+const (
+	anyJoiner = `/\:@.-_'`
+	digits    = "0123456789"
+)
 
 func (a *analyzer) scan(text string, emit func(token)) {
 	text = fold(text)
@@ -151,7 +153,7 @@ func (a *analyzer) span(s string, level int, emit func(token)) {
 		if !strings.ContainsAny(s, joiners[level]) {
 			continue
 		}
-		emit(token{term: lower(strings.TrimSuffix(s, "'s")), extra: true, filler: true})
+		emit(token{term: lower(strings.TrimSuffix(s, "'s")), extra: true, filler: !strings.ContainsAny(s, digits)}) // 1.5 is not 1/5
 		for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(joiners[level], r) }) {
 			a.span(part, level+1, emit)
 		}
@@ -215,13 +217,16 @@ func wordToken(s string) token {
 	if s == "US" || s == "IT" || s == "WHO" || s == "May" || s == "Will" {
 		t.stop = false
 	}
+	if s == "A" { // plan A
+		t.filler = false
+	}
 	if base, ok := irregular()[word]; ok {
 		word = base
 	}
 	env := snowballstem.NewEnv(word)
 	if r, _ := utf8.DecodeRuneInString(word); unicode.Is(unicode.Cyrillic, r) {
 		russian.Stem(env)
-	} else if 'a' <= r && r <= 'z' && !strings.ContainsAny(word, "0123456789") {
+	} else if 'a' <= r && r <= 'z' && !strings.ContainsAny(word, digits) {
 		english.Stem(env)
 	}
 	if t.term = env.Current(); t.term == "" {
@@ -256,17 +261,5 @@ func pairs(run string, emit func(token)) {
 			emit(token{term: run[prev:end], extra: alone || prevAlone || unicode.Is(unicode.Hiragana, r)})
 		}
 		prev, prevAlone, i = i, alone, end
-	}
-}
-
-// names yields the words of text as they would name a speaker or an author.
-func names(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for word := range strings.FieldsFuncSeq(fold(text), func(r rune) bool { return classOf(r) == gap && !strings.ContainsRune("-_'", r) }) {
-			name := strings.Trim(strings.TrimSuffix(lower(word), "'s"), "-_'")
-			if name != "" && !roles()[name] && (!stopWords()[name] || word != name && !fillers()[name]) && !yield(name) {
-				return
-			}
-		}
 	}
 }

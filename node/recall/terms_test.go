@@ -8,7 +8,7 @@ func TestQueryFindsItsDocFirst(t *testing.T) {
 		queries []string
 	}{
 		{"The plan is to ship on Friday", []string{"what's the plan", "what’s the plan?", "PLANS"}},
-		{"A half quoted string breaks the lexer", []string{`"half quoted`, "lexer AND", "NOT lexer", "lexer*", "(lexer"}},
+		{"A half quoted string breaks the lexer", []string{`"half quoted`, "lexer AND", "lexer NOT half", "lexer*", "(lexer"}},
 		{"foo-bar is deprecated", []string{"foo-bar", "foo bar", "-foo"}},
 		{"The engine is written in C++", []string{"C++", "c++17"}},
 		{"The client is written in C#", []string{"C#"}},

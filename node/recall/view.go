@@ -1,6 +1,11 @@
 package recall
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"time"
+)
 
 // A view describes the docs that a query may see, so that a small pack ranks
 // as it would in an index of its own.
@@ -33,8 +38,24 @@ func (s *search) survey() view {
 			}
 		}
 	}
+	slices.Sort(v.sample)
 	if met := float32(len(v.sample)); met > 0 {
 		v.size, v.meanLength = met*float32(total)/float32(visited), float32(length)/met
 	}
 	return v
+}
+
+// years lists those from the oldest doc met to now, at most the last twenty.
+func (v view) years(docs []facts, now time.Time) (years []int) {
+	first, last := int64(math.MaxInt64), now.Unix()
+	for _, doc := range v.sample {
+		if at := docs[doc].at; at != 0 {
+			first, last = min(first, at), max(last, at)
+		}
+	}
+	from, to := time.Unix(min(first, last), 0).Year(), time.Unix(last, 0).Year()
+	for year := max(from, to-19); year <= to; year++ {
+		years = append(years, year)
+	}
+	return years
 }
