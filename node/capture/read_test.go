@@ -131,6 +131,17 @@ func TestPackedAndRenamedFilesReadLikePlainOnes(t *testing.T) {
 	expect(t, "empty.md", "")
 }
 
+func TestWhatKithSuppliedIsNotCapturedWhenTheAgentRepeatsIt(t *testing.T) {
+	const answer = `{"type":"assistant","sessionId":"s","message":{"content":"I recall that signup emails fail: SES is in sandbox mode. Ask AWS for access."}}`
+	for _, supply := range []string{
+		`{"type":"attachment","sessionId":"s","attachment":{"content":["\u003ckith-memory>- Signup emails fail: SES is in sandbox mode</kith-memory>"]}}`,
+		`{"type":"user","sessionId":"s","message":{"content":[{"type":"tool_result","content":"recall_id 1\nSignup emails fail: SES is in sandbox mode"}]}}`,
+	} {
+		expect(t, "a.jsonl", supply+"\n"+answer, "line 2|s/1 assistant|Ask AWS for access.")
+	}
+	expect(t, "a.jsonl", answer, "line 1|s/1 assistant|I recall that signup emails fail: SES is in sandbox mode. Ask AWS for access.")
+}
+
 func TestWordFilesFollowTheirHeadings(t *testing.T) {
 	paragraph := func(inner string) string { return "<w:p>" + inner + "</w:p>" }
 	run := func(text string) string { return "<w:r><w:t>" + text + "</w:t></w:r>" }

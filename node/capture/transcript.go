@@ -14,11 +14,20 @@ type transcript struct {
 	started stamp
 	turns   []Passage
 	marks   map[string]int // where in turns a message, or the answer to one, stands
+	echoes  echoes
+}
+
+// words leaves a person's turn whole: they may be correcting what kith said.
+func (t *transcript) words(speaker string, text content) string {
+	if speaker == User {
+		return string(text)
+	}
+	return t.echoes.without(string(text))
 }
 
 func (t *transcript) add(n int, ref, speaker string, text content, at stamp) {
 	t.turns = append(t.turns, Passage{
-		Text: string(text), Ref: ref, Thread: cmp.Or(t.session, "session"), Speaker: speaker,
+		Text: t.words(speaker, text), Ref: ref, Thread: cmp.Or(t.session, "session"), Speaker: speaker,
 		Place: atLine(n), At: time.Time(cmp.Or(at, t.started)),
 	})
 }
@@ -121,7 +130,7 @@ func (t *transcript) gemini(n int, line []byte) error {
 	for _, m := range slices.Concat(r.Set.Messages, []geminiMessage{r.geminiMessage}) {
 		speaker := map[string]string{"user": User, "gemini": Assistant}[m.Type]
 		if i, seen := t.marks[m.ID]; seen {
-			t.turns[i].Text = string(m.Content)
+			t.turns[i].Text = t.words(speaker, m.Content)
 		} else if speaker != "" && m.ID != "" {
 			t.marks[m.ID] = len(t.turns)
 			t.add(n, m.ID, speaker, m.Content, m.Timestamp)
