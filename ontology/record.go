@@ -61,6 +61,16 @@ func (r *Record) Hold(it *Item) {
 	}
 }
 
+// Since returns when the item was said, or else when it was first recorded.
+func (r *Record) Since() int64 {
+	for i := range r.Events {
+		if e := &r.Events[i]; r.At == 0 && e.introduces() && r.Genuine(e) {
+			return e.At
+		}
+	}
+	return r.At
+}
+
 // Add adds an event, or replaces an earlier reading of the same one. Events
 // are kept in one order, so that the order of arrival leaves no trace.
 func (r *Record) Add(e Event) {

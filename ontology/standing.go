@@ -56,7 +56,7 @@ func (r *Record) Standings(me PersonID, successor func(ID) *Record) []Standing {
 	var all []Standing
 	for i := range r.Events {
 		e := &r.Events[i]
-		if !e.introduces() || !r.Genuine(e) || promoted && e.Action != Promote {
+		if !e.introduces() || !r.Genuine(e) || promoted && e.Action != Promote || r.renewed(e, me) {
 			continue
 		}
 		s := r.standingBy(e, me, successor)
@@ -122,6 +122,25 @@ func compareStandings(a, b *Standing) int {
 	}
 	end := func(s *Standing) int64 { return cmp.Or(s.Expires, math.MaxInt64) }
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Tier, b.Tier), cmp.Compare(end(a), end(b)))
+}
+
+// renewed reports whether a later promotion, which was let in, sets new terms for p.
+func (r *Record) renewed(p *Event, me PersonID) bool {
+	return r.Any(func(e *Event) bool {
+		return e.Action == Promote && e.Pack == p.Pack && e.By == p.By && slices.Contains(e.After, p.Entry) && r.Accepts(e, me, false)
+	})
+}
+
+// Offers returns the promotions into a pack that have not been let in.
+func (r *Record) Offers(pack PackID, me PersonID) []*Event {
+	var offers []*Event
+	for i := range r.Events {
+		e := &r.Events[i]
+		if e.Action == Promote && e.Pack == pack && !e.Void && r.Genuine(e) && !r.Accepts(e, me, false) && !r.renewed(e, me) {
+			offers = append(offers, e)
+		}
+	}
+	return offers
 }
 
 // overridden reports whether a later event of the same person's answers e.

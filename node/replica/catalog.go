@@ -1,0 +1,154 @@
+package replica
+
+import (
+	"encoding/binary"
+	"errors"
+	"iter"
+	"slices"
+	"sync/atomic"
+
+	"kith/ontology"
+)
+
+// A Class is the standings that many items have in common. There are few
+// classes, so a rule is asked once for each and not once for each item.
+type Class struct {
+	Standings []ontology.Standing
+	n         int
+	count     atomic.Int64
+}
+
+// Count returns how many items are in the class.
+func (c *Class) Count() int { return int(c.count.Load()) }
+
+// A row is all that memory holds of one item.
+type row struct {
+	id    ontology.ID
+	at    atomic.Int64
+	doc   atomic.Uint32 // from 1, or 0 until the item may be indexed
+	class atomic.Pointer[Class]
+}
+
+// A Row is an item as the catalog has it.
+type Row struct {
+	ID ontology.ID
+	// At is when it was said, or else when it was first recorded.
+	At int64
+	*Class
+}
+
+func (r *row) load() Row { return Row{r.id, r.at.Load(), r.class.Load()} }
+
+// rowValue is a row as it is stored. Its layout is fixed, since a start reads every row.
+type rowValue struct {
+	id        ontology.ID
+	at        int64
+	doc       uint32
+	standings []byte
+}
+
+const rowHead = 32 + 8 + 4
+
+func (r *rowValue) encode() []byte {
+	b := append(make([]byte, 0, rowHead+len(r.standings)), r.id[:]...)
+	b = binary.BigEndian.AppendUint64(b, uint64(r.at))
+	return append(binary.BigEndian.AppendUint32(b, r.doc), r.standings...)
+}
+
+var errCatalog = errors.New("the store's catalog is damaged")
+
+func (r *Replica) loadCatalog(v *View) error {
+	return r.store.Scan(rowPrefix, func(_, b []byte) error {
+		if len(b) < rowHead {
+			return errCatalog
+		}
+		value := rowValue{ontology.ID(b), int64(binary.BigEndian.Uint64(b[32:])), binary.BigEndian.Uint32(b[40:]), b[rowHead:]}
+		var standings []ontology.Standing
+		if r.classes[string(value.standings)] == nil && ontology.Decode(value.standings, &standings) != nil {
+			return errCatalog
+		}
+		r.setRow(v, len(v.rows), &value, standings)
+		return nil
+	})
+}
+
+// setRow changes row n, or adds it at the end. Older views share the rows that
+// they had, and see the change.
+func (r *Replica) setRow(v *View, n int, value *rowValue, standings []ontology.Standing) {
+	class := r.classes[string(value.standings)]
+	if class == nil {
+		class = &Class{Standings: standings, n: len(v.classes)}
+		r.classes[string(value.standings)] = class
+		v.classes = append(v.classes, class)
+	}
+	if n == len(v.rows) {
+		v.rows = append(v.rows, row{id: value.id})
+	}
+	v.rows[n].at.Store(value.at)
+	class.count.Add(1)
+	if old := v.rows[n].class.Swap(class); old != nil {
+		old.count.Add(-1)
+	}
+	if v.rows[n].doc.Swap(value.doc) != value.doc {
+		if short := int(value.doc) - len(v.docs); short > 0 {
+			v.docs = append(v.docs, make([]uint32, short)...)
+		}
+		v.docs[value.doc-1] = uint32(n)
+	}
+}
+
+// Count returns how many items f holds for.
+func (v *View) Count(f func(*Class) bool) (n int) {
+	for _, c := range v.classes {
+		if count := c.Count(); count > 0 && f(c) {
+			n += count
+		}
+	}
+	return n
+}
+
+// PerClass returns f, remembering its answers. It is for one goroutine.
+func PerClass[T any](v *View, f func(*Class) T) func(*Class) T {
+	answers, known := make([]T, len(v.classes)), make([]bool, len(v.classes))
+	return func(c *Class) T {
+		if c.n >= len(answers) {
+			return f(c)
+		}
+		if !known[c.n] {
+			answers[c.n], known[c.n] = f(c), true
+		}
+		return answers[c.n]
+	}
+}
+
+// Rows returns the items that f holds for, in the order in which they came.
+func (v *View) Rows(f func(*Class) bool) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		keep := PerClass(v, f)
+		if !slices.ContainsFunc(v.classes, func(c *Class) bool { return c.Count() > 0 && keep(c) }) {
+			return
+		}
+		for i := range v.rows {
+			if r := v.rows[i].load(); keep(r.Class) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// Docs returns how many items may be in the recall index. An item gets its
+// number when it is first admitted, so no index ever reads quarantine.
+func (v *View) Docs() int { return len(v.docs) }
+
+// Doc returns the item with a number below [View.Docs].
+func (v *View) Doc(n uint32) Row { return v.rows[v.docs[n]].load() }
+
+// DocOf returns an item's number in the recall index, if it has one.
+func (v *View) DocOf(id ontology.ID) (n uint32, ok bool, err error) {
+	rec, _, err := readRecord(v.store, id)
+	if err != nil || rec.Row == 0 || rec.Row > len(v.rows) {
+		return 0, false, err
+	}
+	doc := v.rows[rec.Row-1].doc.Load()
+	return doc - 1, doc > 0, nil
+}

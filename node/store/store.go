@@ -1,0 +1,183 @@
+// Package store is the node's one database: go-datastore on Pebble, with
+// atomic transactions and a sync that concurrent writers share. It does not
+// know what it holds.
+//
+// Keys outlive their deletion in Pebble's manifest, so no key may hold text.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+	ds "github.com/ipfs/go-datastore"
+	pebbleds "github.com/ipfs/go-ds-pebble"
+)
+
+// Format is the version of the keys and values that this release writes.
+const Format = 1
+
+const formatKey = "/format"
+
+// ErrClosed is returned once the store has begun to close.
+var ErrClosed = errors.New("the node is shutting down; try again")
+
+// A Store is safe for concurrent use.
+type Store struct {
+	data *pebbleds.Datastore
+	// open is held to read or write. Close takes it for good, as Pebble panics after closing.
+	open            sync.RWMutex
+	written, synced atomic.Uint64
+}
+
+// Open opens or creates the store in dir. fs is nil for the real file system.
+func Open(dir string, fs vfs.FS) (*Store, error) {
+	opts := &pebble.Options{
+		FS:                 fs,
+		FormatMajorVersion: pebble.FormatTableFormatV6,
+		CacheSize:          24 << 20,
+		MemTableSize:       8 << 20,
+		Cleaner:            newEraser(pebble.DeleteCleaner{}.Clean),
+		Logger:             logger{},
+		// A catch-up writes in bursts. Fewer, larger compactions do less work in all.
+		L0CompactionThreshold: 8,
+		L0StopWritesThreshold: 64,
+	}
+	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	data, err := pebbleds.NewDatastore(dir, pebbleds.WithPebbleOpts(opts))
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{data: data}
+	if err := s.checkFormat(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) checkFormat() error {
+	found, err := s.Get(formatKey)
+	want := strconv.Itoa(Format)
+	switch {
+	case err != nil || string(found) == want:
+		return err
+	case found != nil:
+		return fmt.Errorf("the store has format %q, and this kith reads format %s; upgrade kith", found, want)
+	}
+	return s.Put(formatKey, []byte(want))
+}
+
+// Close waits for the calls under way, and refuses later ones.
+func (s *Store) Close() error {
+	s.open.Lock()
+	return s.data.Close()
+}
+
+func (s *Store) use(f func() error) error {
+	if !s.open.TryRLock() {
+		return ErrClosed
+	}
+	defer s.open.RUnlock()
+	return f()
+}
+
+// Get returns a key's value, or nil if it has none.
+func (s *Store) Get(key string) (value []byte, err error) {
+	err = s.use(func() error {
+		value, err = s.data.Get(context.Background(), ds.RawKey(key))
+		return err
+	})
+	if errors.Is(err, ds.ErrNotFound) {
+		return nil, nil
+	}
+	return value, err
+}
+
+// Stop ends a [Store.Scan] early, with no error.
+var Stop = errors.New("stop") //nolint:errname,revive,staticcheck // a signal, like fs.SkipAll
+
+// Scan visits, in order, the keys that begin with prefix, as they were when it
+// began. visit gets the rest of the key, and must keep neither slice.
+func (s *Store) Scan(prefix string, visit func(rest, value []byte) error) error {
+	// go-datastore's queries match whole path segments only, and copy each row through a channel.
+	return s.use(func() error {
+		it, err := s.data.DB.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: []byte(prefix + "\xff")})
+		if err != nil {
+			return err
+		}
+		for ok := it.First(); ok && err == nil; ok = it.Next() {
+			err = visit(it.Key()[len(prefix):], it.Value())
+		}
+		if errors.Is(err, Stop) {
+			err = nil
+		}
+		return errors.Join(err, it.Close())
+	})
+}
+
+// Put sets one key, durably. A nil value deletes it.
+func (s *Store) Put(key string, value []byte) error {
+	tx := s.Begin()
+	tx.Put(key, value)
+	if err := tx.Commit(); err != nil {
+		return err
+	}
+	return s.Sync()
+}
+
+// Sync returns once everything committed so far is on disk. Callers that
+// overlap share one fsync, and it costs nothing when there is nothing new.
+func (s *Store) Sync() error {
+	need := s.written.Load()
+	if s.synced.Load() >= need {
+		return nil
+	}
+	err := s.use(func() error { return s.data.Sync(context.Background(), ds.RawKey("/")) })
+	if err == nil {
+		s.synced.Store(need) // a slower caller may lower it, which only costs a sync
+	}
+	return err
+}
+
+// Scrub rewrites the store's files so that none holds a deleted value.
+func (s *Store) Scrub(ctx context.Context) error {
+	return s.use(func() error {
+		if err := s.data.DB.Flush(); err != nil {
+			return err
+		}
+		return s.data.DB.Compact(ctx, []byte("/"), []byte("0"), false)
+	})
+}
+
+// eraser deletes obsolete files. Embedding ArchiveCleaner stops Pebble from
+// recycling its logs, in which deleted text would live on.
+type eraser[FileType any] struct{ pebble.ArchiveCleaner }
+
+func (eraser[FileType]) Clean(fs vfs.FS, _ FileType, path string) error { return fs.Remove(path) }
+
+// newEraser infers FileType, which Pebble does not export, from another cleaner's method.
+func newEraser[FileType any](func(vfs.FS, FileType, string) error) eraser[FileType] {
+	return eraser[FileType]{}
+}
+
+type logger struct{}
+
+func (logger) Infof(string, ...any) {}
+
+func (logger) Errorf(format string, args ...any) {
+	slog.Error("store", "error", fmt.Sprintf(format, args...))
+}
+
+// Fatalf must not return: Pebble calls it when it can no longer tell what is on disk.
+func (l logger) Fatalf(format string, args ...any) {
+	l.Errorf(format, args...)
+	os.Exit(1)
+}
