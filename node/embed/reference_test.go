@@ -76,35 +76,37 @@ func references(t *testing.T, model string) (all []reference) {
 func TestCatalogModelsAgreeWithTheReference(t *testing.T) {
 	for _, card := range Catalog() {
 		t.Run(card.Name, func(t *testing.T) {
-			spec := cached(t, card.Name)
 			if card.Reranker {
-				checkScores(t, spec)
-				return
-			}
-			m := open(t, spec)
-			t.Logf("unrelated: %.3f", m.Unrelated())
-			for _, want := range references(t, card.Name) {
-				cosine := dot(items(t, m, want.Text)[0], want.Vector) / math.Sqrt(dot(want.Vector, want.Vector))
-				t.Logf("cosine %.6f: %.40q", cosine, want.Text)
-				if !(cosine >= 0.9999) {
-					t.Errorf("cosine %f for %.40q", cosine, want.Text)
-				}
+				checkScores(t, cached(t, card.Name), card.Name)
+			} else {
+				checkVectors(t, cached(t, card.Name), card.Name)
 			}
 		})
 	}
 }
 
-func checkScores(t *testing.T, spec Spec) {
+func checkVectors(t *testing.T, spec Spec, name string) {
+	t.Helper()
+	m := open(t, spec)
+	for _, want := range references(t, name) {
+		if cosine := dot(items(t, m, want.Text)[0], want.Vector) / math.Sqrt(dot(want.Vector, want.Vector)); !(cosine >= 0.99999) {
+			t.Errorf("cosine %f for %.40q", cosine, want.Text)
+		}
+	}
+}
+
+func checkScores(t *testing.T, spec Spec, name string) {
+	t.Helper()
 	r, err := OpenReranker(t.Context(), spec)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range references(t, spec.Model) {
+	for _, want := range references(t, name) {
 		scores, err := r.Score(t.Context(), want.Query, []string{want.Text})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if logit := math.Log(float64(scores[0]) / float64(1-scores[0])); !(math.Abs(logit-want.Logit) < 0.05) {
+		if logit := math.Log(float64(scores[0]) / float64(1-scores[0])); !(math.Abs(logit-want.Logit) < 0.02) {
 			t.Errorf("%q: logit %f, want %f", want.Query, logit, want.Logit)
 		}
 	}
