@@ -39,7 +39,7 @@ func (s *search) embedQuery(ctx context.Context) {
 		if err == nil {
 			vector, err = sp.unit(vector)
 		}
-		if err == nil {
+		if err == nil && slices.ContainsFunc(vector, func(v float32) bool { return v != 0 }) {
 			s.probe = &probe{space: sp, vector: vector, slot: make([]byte, sp.file.slotSize()), cosines: make(map[uint32]float32, 1024)}
 		}
 		return err

@@ -9,7 +9,8 @@ import (
 	"time"
 )
 
-// An Embedder turns texts into vectors. It is safe for concurrent use.
+// An Embedder turns texts into vectors. It is safe for concurrent use. A text
+// that it cannot read has a vector of zeros.
 type Embedder interface {
 	// ID changes whenever the vectors would.
 	ID() string

@@ -175,10 +175,10 @@ func (sp *space) put(dir string, doc uint32, vector []float32) error {
 		}
 		sp.file = vectorFile{file, len(vector)}
 	}
-	scale := max(slices.Max(vector), -slices.Min(vector), 1e-9) / math.MaxInt8
+	scale := max(slices.Max(vector), -slices.Min(vector)) / math.MaxInt8
 	slot := make([]byte, sp.file.slotSize())
 	for i, v := range vector {
-		slot[slotHeader+i] = byte(int8(math.Round(float64(v / scale))))
+		slot[slotHeader+i] = byte(int8(math.Round(float64(v / max(scale, 1e-12)))))
 	}
 	le.PutUint32(slot[4:], math.Float32bits(scale))
 	le.PutUint32(slot, checksum(int(doc), slot[4:]))
@@ -212,11 +212,12 @@ func (sp *space) unit(vector []float32) ([]float32, error) {
 }
 
 // cosine compares a doc's vector with a unit vector, using slot as scratch.
+// A vector of zeros, for a text that the model cannot read, counts as none.
 func (sp *space) cosine(doc uint32, with []float32, slot []byte) (float32, bool) {
 	if !sp.has(doc) {
 		return 0, false
 	}
-	if _, err := sp.file.ReadAt(slot, sp.file.offset(doc)); err != nil {
+	if _, err := sp.file.ReadAt(slot, sp.file.offset(doc)); err != nil || le.Uint32(slot[4:]) == 0 {
 		return 0, false
 	}
 	var s0, s1, s2, s3 float32 // apart, so that the additions overlap
