@@ -56,12 +56,12 @@ func BenchmarkIndex(b *testing.B) {
 	x.SetTexts(func(_ context.Context, numbers []uint32) ([]string, error) {
 		return strings.Fields(fmt.Sprint(numbers)), nil
 	})
-	embed(b, x, noise{})
+	catchUp(b, x, noise{})
 
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
 			y := open(b, dir)
-			embed(b, y, noise{})
+			catchUp(b, y, noise{})
 			_ = y.Close()
 		}
 	})

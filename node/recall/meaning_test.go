@@ -26,8 +26,8 @@ func each(ctx context.Context, model Embedder, texts []string) (vectors [][]floa
 	return vectors, nil
 }
 
-// embed sets a model and waits for it to catch up.
-func embed(t testing.TB, x *Index, model Embedder) {
+// catchUp sets a model and waits for it to catch up.
+func catchUp(t testing.TB, x *Index, model Embedder) {
 	t.Helper()
 	if err := x.SetEmbedder(model); err != nil {
 		t.Fatal(err)
@@ -113,7 +113,7 @@ func vectorFiles(t *testing.T, dir string) []string {
 func TestMeaningFindsWhatSharesNoWord(t *testing.T) {
 	x := openWithTexts(t, t.TempDir(), withFiller(3000, "red car", "good doctor"))
 	expect(t, x, Query{Text: "automobile"})
-	embed(t, x, &thesaurus{})
+	catchUp(t, x, &thesaurus{})
 	expect(t, x, Query{Text: "automobile"}, 0)
 	expect(t, x, Query{Text: "automobile", By: Words})
 	expect(t, x, Query{Text: "automobile", Allow: func(doc uint32) bool { return doc != 0 }})
@@ -142,7 +142,7 @@ func TestEmbeddingGoesNewestFirstAndResumes(t *testing.T) {
 		_ = x.Close()
 
 		x, model := openWithTexts(t, dir, texts), &thesaurus{}
-		embed(t, x, model)
+		catchUp(t, x, model)
 		if len(model.items) != len(older) {
 			t.Errorf("embedded %d docs after the restart, want %d", len(model.items), len(older))
 		}
@@ -155,7 +155,7 @@ func TestOldModelAnswersUntilTheNewHasCaughtUp(t *testing.T) {
 		dir := t.TempDir()
 		x := openWithTexts(t, dir, withFiller(100, "red car"))
 		oldQueries, release := 0, make(chan struct{})
-		embed(t, x, &thesaurus{id: "old", before: func(_ context.Context, text string) error {
+		catchUp(t, x, &thesaurus{id: "old", before: func(_ context.Context, text string) error {
 			if text == "automobile" {
 				if oldQueries++; oldQueries == 2 { // the change completes during this query
 					close(release)
@@ -191,7 +191,7 @@ func TestFailingModelLeavesWordsWorkingAndNamesTheCause(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				x, down := openWithTexts(t, t.TempDir(), withFiller(5, "red car")), false
-				embed(t, x, &thesaurus{before: func(ctx context.Context, _ string) error {
+				catchUp(t, x, &thesaurus{before: func(ctx context.Context, _ string) error {
 					if down {
 						return fail(ctx)
 					}
@@ -242,7 +242,7 @@ func TestEraseReachesVectors(t *testing.T) {
 	t.Run("of a model that is off", func(t *testing.T) {
 		dir := t.TempDir()
 		x := openWithTexts(t, dir, texts)
-		embed(t, x, &thesaurus{})
+		catchUp(t, x, &thesaurus{})
 		if err := errors.Join(x.SetEmbedder(nil), x.Erase(0)); err != nil {
 			t.Fatal(err)
 		}
@@ -251,7 +251,7 @@ func TestEraseReachesVectors(t *testing.T) {
 	t.Run("that are being made", func(t *testing.T) {
 		dir := t.TempDir()
 		x := openWithTexts(t, dir, texts)
-		embed(t, x, &thesaurus{before: func(_ context.Context, text string) error {
+		catchUp(t, x, &thesaurus{before: func(_ context.Context, text string) error {
 			if text == "red car" {
 				return x.Erase(0)
 			}
@@ -265,7 +265,7 @@ func TestEraseReachesVectors(t *testing.T) {
 func TestDamagedOrOrphanedVectorsAreMadeAgain(t *testing.T) {
 	dir, texts := t.TempDir(), withFiller(5, "red car")
 	x := openWithTexts(t, dir, texts)
-	embed(t, x, &thesaurus{})
+	catchUp(t, x, &thesaurus{})
 	_ = x.Close()
 	path := vectorFiles(t, dir)[0]
 	data, _ := os.ReadFile(path)
@@ -274,7 +274,7 @@ func TestDamagedOrOrphanedVectorsAreMadeAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	x, model := openWithTexts(t, dir, texts), &thesaurus{}
-	embed(t, x, model)
+	catchUp(t, x, model)
 	if want := []string{"red car", "filler 4"}; !slices.Equal(model.items, want) {
 		t.Errorf("embedded %q again, want %q", model.items, want)
 	}
@@ -284,7 +284,7 @@ func TestDamagedOrOrphanedVectorsAreMadeAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	x = openWithTexts(t, dir, withFiller(5, "good doctor"))
-	embed(t, x, &thesaurus{})
+	catchUp(t, x, &thesaurus{})
 	expect(t, x, Query{Text: "automobile"})
 	expect(t, x, Query{Text: "physician"}, 0)
 }

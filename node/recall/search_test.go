@@ -89,8 +89,8 @@ func TestPackRanksAsInAnIndexOfItsOwn(t *testing.T) {
 		all.Add(d)
 	}
 	all, pack = openWithTexts(t, shared, allTexts), openWithTexts(t, alone, ownTexts)
-	embed(t, all, &thesaurus{})
-	embed(t, pack, &thesaurus{})
+	catchUp(t, all, &thesaurus{})
+	catchUp(t, pack, &thesaurus{})
 	for round := range 60 {
 		q := Query{Text: sentence(3), AllRanks: round%2 == 0, By: Basis(round % 3)}
 		want, _ := pack.Search(t.Context(), q)
