@@ -12,9 +12,11 @@ type candidate struct {
 	near  [len(offsets)]*candidate // nil where the turn is missing, hidden or no candidate
 	topic *topic                   // nil outside a thread
 
-	match   []float32 // for each query term, its count here, scaled by length
-	cosine  float32   // with the query, if embedded
-	meaning float32   // the cosine, on the scale of words
+	match    []float32 // for each query term, its count here, scaled by length
+	coverage float32   // the part of the query that it accounts for
+	matched  int       // query terms that it holds
+	cosine   float32   // with the query, if embedded
+	meaning  float32   // the cosine, on the scale of words
 
 	embedded         bool
 	relevance, score float32

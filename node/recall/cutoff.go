@@ -6,16 +6,14 @@ import (
 )
 
 const (
-	keepShare      = 0.33 // of the best candidate's relevance
-	enoughCoverage = 0.3
-	longQuery      = 6 // terms; of a longer query nobody expects all
+	keepShare = 0.33 // of the best candidate's relevance
+	longQuery = 6    // terms; of a longer query nobody expects all
 )
 
 // cutOff drops the candidates that are far behind the best. If not even one
 // is evidently about the query, the best is only the least bad, and all go.
 func (s *search) cutOff(ranked []*candidate) []*candidate {
-	expected := s.expectedWeight()
-	if !slices.ContainsFunc(ranked, func(c *candidate) bool { return s.evident(c, s.covered(c)/expected) }) {
+	if !slices.ContainsFunc(ranked, s.evident) {
 		return nil
 	}
 	var best float32
@@ -25,32 +23,48 @@ func (s *search) cutOff(ranked []*candidate) []*candidate {
 	return slices.DeleteFunc(ranked, func(c *candidate) bool { return c.relevance < keepShare*best })
 }
 
-// expectedWeight is the weight of the query's rarest terms.
-func (s *search) expectedWeight() float32 {
+func (s *search) evident(c *candidate) bool {
+	switch {
+	case !c.embedded: // one stray word proves less than two
+		return c.coverage >= 0.3 || c.coverage >= 0.2 && c.matched > 1
+	case c.coverage >= 0.5 || s.nearness(c.at) == 1:
+		return true
+	}
+	unrelated := s.probe.space.model.Unrelated()
+	margin := (c.cosine - unrelated) / (1 - unrelated)
+	// Small talk is a little like everything, so a turn has more to show than a note.
+	if c.traits&spoken != 0 {
+		return margin+0.3*c.coverage >= 0.24
+	}
+	return margin+0.1*c.coverage >= 0.08
+}
+
+// measureCoverage finds how much of the query each candidate accounts for,
+// with its words, its speaker, its date and the turns beside it. A rare code
+// or path is worth most of a question, whatever is asked about it.
+func (s *search) measureCoverage() {
 	terms := slices.SortedFunc(slices.Values(s.terms), func(a, b queryTerm) int { return cmp.Compare(b.weight, a.weight) })
-	sum := float32(1e-6)
+	expected := float32(1e-6)
 	for _, t := range terms[:min(len(terms), longQuery)] {
-		sum += t.weight
+		expected += t.weight
 	}
-	return sum
-}
-
-// covered is the weight of the query terms that c accounts for. A query that
-// is little but a name or a date is answered by that person, or that day.
-func (s *search) covered(c *candidate) (weight float32) {
-	for n := range s.terms {
-		t := &s.terms[n]
-		holds := func(other *candidate) bool { return other != nil && other.match[n] > 0 }
-		switch {
-		case holds(c), t.spoken.count(c.doc) > 0:
-			weight += t.weight
-		case slices.ContainsFunc(c.near[previous:next+1], holds):
-			weight += t.weight / 2
+	for i := range s.candidates {
+		c := &s.candidates[i]
+		var weight float32
+		for n := range s.terms {
+			t := &s.terms[n]
+			holds := func(other *candidate) bool { return other != nil && other.match[n] > 0 }
+			switch {
+			case holds(c), t.spoken.count(c.doc) > 0:
+				weight += t.weight
+				c.matched++
+				if t.code && len(t.holders) <= 10 {
+					c.coverage = 0.6
+				}
+			case slices.ContainsFunc(c.near[previous:next+1], holds):
+				weight += t.weight / 2
+			}
 		}
+		c.coverage = max(c.coverage, weight/expected+0.3*s.nearness(c.at))
 	}
-	return weight + 0.35*s.nearness(c.at)
-}
-
-func (s *search) evident(c *candidate, coverage float32) bool {
-	return coverage >= enoughCoverage || c.embedded && c.cosine >= max(s.probe.space.model.Unrelated()+0.08, s.probe.mean+2*s.probe.spread)
 }

@@ -11,7 +11,7 @@ const (
 	meaningNominees = 48
 	rescored        = 256 // docs whose full vector is read, of those with the nearest signs
 	backgroundSize  = 128
-	meaningWeight   = 0.11 // of a full match in words, for each standard deviation
+	meaningWeight   = 0.15 // of a full match in words, for each standard deviation
 )
 
 // A probe is the query in one model's space.
@@ -108,36 +108,47 @@ func (s *search) nearestSigns() []offer {
 // measureBackground estimates the mean and spread of the query's cosines. A
 // few imagined unrelated docs steady both in a very small pack.
 func (p *probe) measureBackground(sample []uint32) {
-	const imagined, usualSpread = 8, 0.08
+	const imagined = 8
+	unrelated := p.space.model.Unrelated()
+	usualSpread := 0.1 * (1 - unrelated)
+	usual := unrelated - 2*usualSpread
 	var n, sum, squares float32
 	for i := range min(len(sample), backgroundSize) {
 		if cosine, ok := p.cosine(sample[i*len(sample)/min(len(sample), backgroundSize)]); ok {
 			n, sum, squares = n+1, sum+cosine, squares+cosine*cosine
 		}
 	}
-	usual := sum / max(n, 1)
-	if unrelated := p.space.model.Unrelated(); unrelated > 0 {
-		usual = unrelated - 2*usualSpread
-	}
 	n, sum, squares = n+imagined, sum+imagined*usual, squares+imagined*(usual*usual+usualSpread*usualSpread)
 	p.mean = sum / n
 	p.spread = float32(math.Sqrt(float64(squares/n - p.mean*p.mean)))
 }
 
-func (p *probe) standing(cosine float32) float32 { return max(0, cosine-p.mean) / p.spread }
+// distrustWords lowers the weight of words when no doc holds much of the
+// query. The asker then has other words than the writer, and a stray match
+// would bury the paraphrase.
+func (s *search) distrustWords() {
+	var best float32
+	for i := range s.candidates {
+		best = max(best, s.candidates[i].coverage)
+	}
+	for i := range s.terms {
+		s.terms[i].weight *= min(max((best-0.15)/0.4, 0.2), 1)
+	}
+}
 
 func (s *search) matchMeaning() {
 	if s.probe == nil {
 		return
 	}
 	s.probe.measureBackground(s.view.sample)
+	s.distrustWords()
 	for i := range s.candidates {
 		c := &s.candidates[i]
 		if c.cosine, c.embedded = s.probe.cosine(c.doc); c.embedded {
-			c.meaning = meaningWeight * s.probe.standing(c.cosine)
+			c.meaning = meaningWeight * max(0, (c.cosine-s.probe.mean)/s.probe.spread-0.5)
 		} else {
 			// A doc that waits for its vector must not lose to those that have one.
-			c.meaning = meaningWeight * 6 * s.words(c, 0)
+			c.meaning = meaningWeight * 5 * s.words(c, 0)
 		}
 	}
 }

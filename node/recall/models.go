@@ -16,7 +16,7 @@ type Embedder interface {
 	ID() string
 	Query(ctx context.Context, text string) ([]float32, error)
 	Items(ctx context.Context, texts []string) ([][]float32, error)
-	// Unrelated is the cosine that unrelated texts stay under, or 0 if unknown.
+	// Unrelated is the cosine that unrelated texts stay under.
 	Unrelated() float32
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -16,6 +17,7 @@ type queryTerm struct {
 	holders postings
 	spoken  postings // if it is a name: what that person said or wrote
 	subject bool     // it is the query's first name
+	code    bool     // it looks like an identifier, not a word or a plain number
 	date    bool     // it is part of a date
 	weight  float32  // its part of the query; the weights sum to 1
 }
@@ -36,7 +38,7 @@ func (s *search) readQuery() {
 	}
 	for _, t := range tokens {
 		if s.term(t.term) == nil && len(s.terms) < maxQueryTerms {
-			s.terms = append(s.terms, queryTerm{token: t, holders: s.visible(t.term)})
+			s.terms = append(s.terms, queryTerm{token: t, holders: s.visible(t.term), code: isCode(t.term)})
 		}
 	}
 	for _, d := range tokensOf(dateWords) {
@@ -46,6 +48,10 @@ func (s *search) readQuery() {
 	}
 	s.readNames()
 	s.weighTerms()
+}
+
+func isCode(term string) bool {
+	return len(term) > 4 && strings.ContainsAny(term, digits+"_./")
 }
 
 func tokensOf(text string) (tokens []token) {

@@ -121,6 +121,7 @@ func (s *search) run(ctx context.Context) (hits []Hit, done bool) {
 	s.nominateByMeaning()
 	s.nominateNeighbours()
 	s.matchTerms()
+	s.measureCoverage()
 	s.matchMeaning()
 	s.matchThreads()
 

@@ -109,11 +109,13 @@ func TestCutOffFollowsTheQuery(t *testing.T) {
 		"The best way to roll back a deploy is helm rollback",
 		"Staging listens on port 5433",
 		"A deploy takes ten minutes",
+		"E4521 is harmless",
 	)
 	expect(t, x, Query{Text: "what is the best recipe for banana bread with walnuts"})
 	expect(t, x, Query{Text: "what is the best recipe for banana bread with walnuts", AllRanks: true}, 0)
 	expect(t, x, Query{Text: "which port does the staging database use"}, 1)
 	expect(t, x, Query{Text: "best way to roll back a deploy with helm"}, 0)
+	expect(t, x, Query{Text: "customers keep seeing E4521 during checkout lately, any ideas"}, 3)
 	expect(t, x, Query{Text: "deploy"}, 2, 0)
 }
 

@@ -41,10 +41,14 @@ func (s *search) score(c *candidate, parts *[]Part) {
 	apply(priors[:])
 }
 
-// form prefers what looks like an answer: a statement to a question, and a
-// time when one is asked for.
+// form prefers what looks like an answer: a note, which stands alone and has
+// no neighbours to lean on; a statement to a question; and a time when one is
+// asked for.
 func (s *search) form(c *candidate, score float32) float32 {
 	factor := float32(1)
+	if c.traits&spoken == 0 {
+		factor = 1.4
+	}
 	if c.thread != 0 && c.traits&endsAsking != 0 {
 		factor *= 0.85
 	}
