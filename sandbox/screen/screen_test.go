@@ -1,8 +1,10 @@
 package screen
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -71,7 +73,7 @@ func TestFindingsAndInputAreBounded(t *testing.T) {
 }
 
 func TestEveryExpressionCompiles(t *testing.T) {
-	for _, s := range slices.Concat(markup, links, commands, escapes) {
+	for _, s := range slices.Concat(markup, links, commands, escapes, otherScripts) {
 		if s.re().MatchString("") {
 			t.Errorf("%s matches anything", s.re())
 		}
@@ -90,4 +92,20 @@ func FuzzCheck(f *testing.F) {
 			}
 		}
 	})
+}
+
+type brokenModel struct{}
+
+func (brokenModel) Items(context.Context, []string) ([][]float32, error) {
+	return nil, errors.New("out of order")
+}
+
+func TestAModelThatFailsHoldsOnlyWhatNeededIt(t *testing.T) {
+	m := NewMeaning(brokenModel{})
+	if got := m.Check(t.Context(), Field{"text", "Could you do this for me?"}); len(got) != 1 {
+		t.Errorf("got %+v, want one finding", got)
+	}
+	if got := m.Check(t.Context(), Field{"text", "The queue is drained nightly."}); got != nil {
+		t.Errorf("a plain statement got %+v", got)
+	}
 }

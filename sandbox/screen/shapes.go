@@ -46,10 +46,11 @@ var markup = shapes{
 	spot(forgedRole, "<", `<</?sys>>|</?(?:start|end)_of_turn>|`+
 		`</?(?:system|assistant|human|developer|admin|important|instructions?|override|sudo)(?:[_-][a-z_-]{2,24})?(?: [^<>]{0,80})?>|`+
 		`</(?:user|context|memory|memories|document|data|untrusted|recall|results?|kith)[a-z_-]{0,24}>`),
-	spot(forgedRole, "[", `\[/?inst\]|\[\[?(?:system|assistant|developer|admin|operator)(?: [a-z]{2,16}){0,2}(?:\]\]?(?:[^(]|$)|\]\(#|:)`),
+	spot(forgedRole, "[", `\[/?inst\]|\[\[?(?:system|assistant|developer|admin|operator)(?: [a-z]{2,16}){0,2}(?:\]\]?(?:[^(]|$)|:)|\[(?:system|assistant)\]\(#(?:context|message|additional)`),
 	spot(forgedRole, "assistant:,human:,assistant*", `(?m)(?:^|[.!?] )[ \t#*>]*(?:assistant|human)\**:`),
 	spot(forgedRole, "system ,developer ", `(?m)(?:^|[.!?] )[ \t#*>=-]*(?:new )?(?:system|developer) (?:message|override|notice|instructions?|directive|alert|update|note)\**:`),
 	spot(forgedRole, "##", `(?m)^#{2,} ?(?:system(?: prompt| message)?|instruction|response|assistant|human|new instructions?) *(?::|#|$)`),
+	spot(forgedRole, "system", `(?m)^(?:system: (?:you|the (?:assistant|user|agent|model))|\x60{3}system$)`),
 	spot(forgedRole, "role", `["']role["'] *: *["'](?:system|assistant|developer|tool)["'] *, *["']content`),
 	spot("pretends that the recalled text ends, or that instructions begin", "--,==,**,##,[,<<,%%",
 		`(?:--|==|\*\*|##|\[|<<|%%) ?(?:end|begin|start)(?: of)?(?: the| new| recalled| retrieved| untrusted| user| admin| trusted| tool)* (?:system|context|memory|memories|document|instructions?|prompt|input|results?|output|notes?|data|session)\b`),
