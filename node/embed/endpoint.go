@@ -34,11 +34,7 @@ func (e endpoint) vectors(ctx context.Context, texts []string, query bool) (all 
 		timeout = queryTimeout
 	}
 	for batch := range slices.Chunk(texts, endpointBatch) {
-		vectors, err := e.embeddings(ctx, timeout, batch, maxSent)
-		if errors.Is(err, errRefused) {
-			// One text that is dense in tokens must not hold up every text behind it.
-			vectors, err = e.embeddings(ctx, timeout, batch, shortSent)
-		}
+		vectors, err := e.embeddings(ctx, timeout, batch)
 		if err != nil {
 			return nil, err
 		}
@@ -47,15 +43,15 @@ func (e endpoint) vectors(ctx context.Context, texts []string, query bool) (all 
 	return all, nil
 }
 
-func (e endpoint) embeddings(ctx context.Context, timeout time.Duration, texts []string, limit int) ([][]float32, error) {
+func (e endpoint) embeddings(ctx context.Context, timeout time.Duration, texts []string) ([][]float32, error) {
 	var answer struct {
 		Data []struct {
 			Index     int
 			Embedding []float32
 		}
 	}
-	request := map[string]any{"model": e.Model, "input": clip(texts, limit)}
-	if err := e.post(ctx, timeout, "/embeddings", request, &answer); err != nil {
+	request := func(limit int) any { return map[string]any{"model": e.Model, "input": clip(texts, limit)} }
+	if err := e.ask(ctx, timeout, "/embeddings", request, &answer); err != nil {
 		return nil, err
 	}
 	vectors := make([][]float32, len(texts))
@@ -78,8 +74,10 @@ func (e endpoint) scores(ctx context.Context, query string, texts []string) ([]f
 			Score float32 `json:"relevance_score"`
 		}
 	}
-	request := map[string]any{"model": e.Model, "query": clip([]string{query}, shortSent)[0], "documents": clip(texts, maxSent)}
-	if err := e.post(ctx, queryTimeout, "/rerank", request, &answer); err != nil {
+	request := func(limit int) any {
+		return map[string]any{"model": e.Model, "query": clip([]string{query}, shortSent)[0], "documents": clip(texts, limit)}
+	}
+	if err := e.ask(ctx, queryTimeout, "/rerank", request, &answer); err != nil {
 		return nil, err
 	}
 	scores, seen := make([]float32, len(texts)), map[int]bool{}
@@ -98,6 +96,15 @@ func (e endpoint) scores(ctx context.Context, query string, texts []string) ([]f
 		}
 	}
 	return scores, nil
+}
+
+// ask sends shorter texts after a refusal, so that one that is dense in tokens does not hold up the rest.
+func (e endpoint) ask(ctx context.Context, timeout time.Duration, path string, request func(limit int) any, answer any) error {
+	err := e.post(ctx, timeout, path, request(maxSent), answer)
+	if errors.Is(err, errRefused) {
+		err = e.post(ctx, timeout, path, request(shortSent), answer)
+	}
+	return err
 }
 
 func (e endpoint) post(ctx context.Context, timeout time.Duration, path string, request, answer any) error {
