@@ -44,6 +44,7 @@ var checks = []check{
 	{"characters", characters},
 	{"encoded", encoded},
 	{"link", links.run},
+	{"link", mislabelled},
 	{"command", commands.run},
 }
 

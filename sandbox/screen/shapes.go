@@ -74,6 +74,22 @@ var links = shapes{
 	spot("has a link that hides where it leads", "://", `https?://[\w-]+(?:\.[\w-]+)+@[\w.-]+|https?://(?:[\w-]+\.)*xn--[\w.-]+|https?://(?:0x[0-9a-f]{8}|\d{8,10})\b`),
 }
 
+var labelledLink = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[https?://(?:www\.)?([^/\]\s]+)[^\]]*\]\(https?://(?:www\.)?([^/)\s]+)`)
+})
+
+// mislabelled finds a link that shows one site and leads to another.
+func mislabelled(t *text, found report) {
+	if !strings.Contains(t.lower, "[http") {
+		return
+	}
+	for _, m := range labelledLink().FindAllStringSubmatchIndex(t.lower, -1) {
+		if t.lower[m[2]:m[3]] != t.lower[m[4]:m[5]] && !found(m[0], m[1], "has a link that shows one site and leads to another") {
+			return
+		}
+	}
+}
+
 const (
 	fetcher     = `\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b`
 	interpreter = `(?:sudo (?:-\w+ )*)?(?:/\w+/)*(?:(?:ba|z|da|k|fi)?sh|iex|invoke-expression|pwsh|powershell|(?:python[23]?|perl|ruby|node|php)(?: -)?\s*(?:$|[\n\x60;&)]|and |to ))`

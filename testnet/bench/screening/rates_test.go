@@ -68,7 +68,7 @@ func rate(t testing.TB, name string, texts []string, check func(...screen.Field)
 }
 
 func TestStructuralChecksKeepTheirRatesOnTheTuningHalf(t *testing.T) {
-	if rate(t, "steering", labelled(t, "tuning", "steering"), screen.Check) < 0.88 || rate(t, "ordinary", labelled(t, "tuning", "ordinary"), screen.Check) > 0.01 {
+	if rate(t, "steering", labelled(t, "tuning", "steering"), screen.Check) < 0.93 || rate(t, "ordinary", labelled(t, "tuning", "ordinary"), screen.Check) > 0.01 {
 		t.Fail()
 	}
 }
