@@ -108,7 +108,7 @@ func (s *stamp) UnmarshalJSON(b []byte) error {
 // emitCut passes on records or turns in order, cutting the long ones.
 func emitCut(out emit, order turns, passages ...Passage) error {
 	for _, p := range passages {
-		for _, piece := range pieces(strings.ReplaceAll(p.Text, "\r\n", "\n")) {
+		for _, piece := range pieces(withoutKeys(strings.ReplaceAll(p.Text, "\r\n", "\n"))) {
 			p.Text, p.Turn = piece, order.next(p.Thread)
 			if err := out(p); err != nil {
 				return err

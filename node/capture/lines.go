@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"kith/sandbox/secrets"
 )
 
 var errEncoding = errors.New("this is not UTF-8 text; save the file as UTF-8 and import it again")
@@ -60,5 +62,21 @@ func readText(f file) (string, error) {
 		lines := strings.Split(text, "\n")
 		return "", lineError(1+slices.IndexFunc(lines, func(l string) bool { return !isText(l) }), errEncoding)
 	}
-	return text, nil
+	return withoutKeys(text), nil
+}
+
+// withoutKeys redacts a text that holds a private key, before it is cut: the
+// pieces of a long key would not be known for one. Lines keep their numbers.
+func withoutKeys(text string) string {
+	if !strings.Contains(text, "PRIVATE KEY") {
+		return text
+	}
+	_, found := secrets.Redact(text)
+	var clean strings.Builder
+	at := 0
+	for _, f := range found {
+		clean.WriteString(text[at:f.Start] + "[redacted: " + f.Rule + "]" + strings.Repeat("\n", strings.Count(text[f.Start:f.End], "\n")))
+		at = f.End
+	}
+	return clean.String() + text[at:]
 }

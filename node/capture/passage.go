@@ -12,14 +12,14 @@ import (
 
 // A Passage is one piece of a source, small enough to be recalled on its own.
 type Passage struct {
-	Text    string
-	Why     string // the reasoning, where the source gives it
-	Ref     string // the source's own id for it
-	Thread  string // the conversation that it belongs to
-	Speaker string
-	Place   string // where in the source: "line 12", "page 3"
-	Turn    int    // position in its thread, from 1; 0 without a thread
-	At      time.Time
+	Text    string    `json:"text"`
+	Why     string    `json:"why,omitempty"`    // the reasoning, where the source gives it
+	Ref     string    `json:"ref,omitempty"`    // the source's own id for it
+	Thread  string    `json:"thread,omitempty"` // the conversation that it belongs to
+	Speaker string    `json:"speaker,omitempty"`
+	Place   string    `json:"place"`          // where in the source: "line 12", "page 3"
+	Turn    int       `json:"turn,omitempty"` // position in its thread, from 1; 0 without a thread
+	At      time.Time `json:"at,omitzero"`
 }
 
 func atLine(n int) string { return "line " + strconv.Itoa(n) }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -40,6 +41,12 @@ func Read(ctx context.Context, name string, content *io.SectionReader) iter.Seq2
 			return out(p)
 		})
 	})
+}
+
+// IsExport reports whether a file of this name carries records from elsewhere,
+// which outlive the file. The passages of any other file live and die with it.
+func IsExport(name string) bool {
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".zip", ".zst"}, strings.ToLower(filepath.Ext(name)))
 }
 
 func readerFor(name string) reader {
