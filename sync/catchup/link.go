@@ -1,0 +1,201 @@
+package catchup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/peer"
+	"golang.org/x/time/rate"
+
+	"kith/ledger"
+	"kith/ontology"
+	"kith/sync/mesh"
+	"kith/trust"
+)
+
+// A link is one other device in one pack. Each has its own goroutine, so a slow
+// or hostile member holds up nobody else.
+type link struct {
+	p     *pack
+	peer  peer.ID
+	known atomic.Pointer[trust.Cert]
+	ctx   context.Context
+	stop  context.CancelFunc
+	due   signal        // tips should be compared
+	told  atomic.Uint64 // the mark of the addresses that it has been told
+
+	asks, waste      *rate.Limiter
+	pulling, serving turn
+
+	// Guarded by pulling.
+	introduced bool
+	yielding   time.Time // since when a bulk has been left to another member
+
+	mu       sync.Mutex
+	theirs   []ledger.Tip
+	compared time.Time // when theirs was learnt
+	drained  moment    // asking again at this moment would bring nothing
+	trouble  error
+	refused  error // the first entry that was refused, until the two agree
+}
+
+// A moment is how both sides stood.
+type moment struct {
+	theirDigest         ontology.Hash
+	theirEpoch, myEpoch uint32
+}
+
+// A turn is a lock that can be given up on.
+type turn chan struct{}
+
+func (t turn) take(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t turn) end() { <-t }
+
+func newLink(p *pack, id peer.ID) *link {
+	return &link{
+		p: p, peer: id, due: newSignal(), pulling: make(turn, 1), serving: make(turn, 1),
+		asks: rate.NewLimiter(asksPerSecond, asksPerSecond), waste: rate.NewLimiter(wastePerSecond, wasteBurst),
+	}
+}
+
+func (l *link) cert() *trust.Cert { return l.known.Load() }
+
+// Why an exchange failed. They read after a member's name.
+var (
+	errRefused  = errors.New("does not share this pack with this device")
+	errSilent   = errors.New("stopped answering")
+	errGarbage  = errors.New("sent something that cannot be read")
+	errUseless  = errors.New("keeps sending what brings nothing new")
+	errWithheld = errors.New("claims entries that it does not send")
+	errYielded  = errors.New("another member is sending")
+)
+
+func (l *link) run() {
+	var retry <-chan time.Time
+	for delay := minRetry; ; {
+		select {
+		case <-l.ctx.Done():
+			return
+		case <-l.due:
+		case <-retry:
+		}
+		if retry = nil; !l.p.s.mesh.Connected(l.peer) {
+			delay = minRetry
+			continue
+		}
+		switch err := l.pull(l.ctx, false); {
+		case err == nil:
+			delay = minRetry
+		case errors.Is(err, errYielded):
+			sleep(l.ctx, minRetry)
+			l.due.raise()
+		case errors.Is(err, errGarbage), errors.Is(err, errUseless):
+			sleep(l.ctx, rest)
+			l.due.raise()
+		default:
+			if errors.Is(err, errSilent) {
+				l.p.s.mesh.Probe(l.ctx, l.peer)
+			}
+			retry, delay = time.After(delay), min(2*delay, maxRetry)
+			sleep(l.ctx, minRetry) // or two failing members would prompt each other without pause
+		}
+	}
+}
+
+// A delivery is an envelope after it was opened and its signatures checked.
+type delivery struct {
+	ledger.Opened
+	size int
+	err  error
+}
+
+func (l *link) open(envelope []byte) delivery {
+	message, err := l.p.s.self.Unseal(envelope)
+	var bundle ledger.Bundle
+	if err == nil {
+		bundle, err = ledger.ParseBundle(message)
+	}
+	if err != nil {
+		return delivery{err: fmt.Errorf("%w: %w", errGarbage, err)}
+	}
+	return delivery{Opened: bundle.Open(), size: len(envelope)}
+}
+
+// ingest records a delivery, and says how long its sender must wait for what was wasted.
+func (l *link) ingest(d delivery) (Receipt, time.Duration, error) {
+	if d.err != nil {
+		return Receipt{}, 0, d.err
+	}
+	receipt, err := l.p.s.replica.Ingest(l.p.id, l.cert().Person, d.Opened)
+	if err != nil {
+		return receipt, 0, fmt.Errorf("sent entries that this device could not store: %w", err)
+	}
+	wasted := receipt.Replayed + len(receipt.Refused)
+	if receipt.New+receipt.Bodies == 0 {
+		wasted += 10 + d.size>>10
+	}
+	if len(receipt.Refused) > 0 {
+		l.mu.Lock()
+		if l.refused == nil {
+			l.refused = receipt.Refused[0]
+		}
+		l.mu.Unlock()
+	}
+	return receipt, l.charge(wasted), nil
+}
+
+func (l *link) charge(wasted int) time.Duration {
+	if wasted == 0 {
+		return 0
+	}
+	return l.waste.ReserveN(time.Now(), min(wasted, wasteBurst)).Delay()
+}
+
+// learn notes the device's tips, from an exchange or a letter.
+func (l *link) learn(tips []ledger.Tip, agreed bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.theirs, l.compared = tips, time.Now()
+	if agreed {
+		l.refused = nil
+	}
+}
+
+func (l *link) lastCompared() time.Time {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.compared
+}
+
+func (l *link) isDrained(at moment) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.drained == at
+}
+
+// lacks reports whether any of theirs is not held here, and returns those that are.
+func (p *pack) lacks(theirs []ledger.Tip) (lacking bool, held []ledger.Tip, err error) {
+	have, err := p.s.replica.Have(p.id, theirs)
+	missing := without(theirs, have)
+	return len(missing) > 0, without(theirs, missing), err
+}
+
+// failure puts a stream's error in words.
+func failure(err error) error {
+	if errors.Is(err, mesh.ErrBadFrame) {
+		return fmt.Errorf("%w: %w", errGarbage, err)
+	}
+	return errSilent
+}

@@ -1,0 +1,82 @@
+package mesh
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/libp2p/go-libp2p/p2p/protocol/ping"
+	ma "github.com/multiformats/go-multiaddr"
+	"github.com/multiformats/go-multistream"
+)
+
+var circuit = ma.StringCast("/p2p-circuit")
+
+func relayed(c network.Conn) bool { return throughRelay(c.RemoteMultiaddr()) }
+
+func throughRelay(a ma.Multiaddr) bool {
+	_, err := a.ValueForProtocol(ma.P_CIRCUIT)
+	return err == nil
+}
+
+// A connSet is the connections to one member, as last looked over.
+type connSet []network.Conn
+
+// tend looks over the connections to a member, and says when to look again.
+func (m *Mesh) tend(ctx context.Context, id peer.ID, last *connSet) time.Duration {
+	conns := m.host.Network().ConnsToPeer(id)
+	// A member who dials again has often lost the older connection without our
+	// noticing, and libp2p would go on choosing it.
+	if len(conns) > 1 && !slices.Equal(conns, *last) {
+		probe(ctx, conns)
+		conns = m.host.Network().ConnsToPeer(id)
+	}
+	*last = conns
+
+	direct := slices.IndexFunc(conns, func(c network.Conn) bool { return !relayed(c) })
+	switch through := slices.IndexFunc(conns, relayed); {
+	case through < 0:
+	case direct < 0: // the member may have come onto this LAN since
+		if time.Since(conns[through].Stat().Opened) > maxRedial/2 {
+			p := m.book.page(id)
+			ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+			defer cancel()
+			_ = m.host.Connect(network.WithForceDirectDial(ctx, "upgrade"), peer.AddrInfo{ID: id, Addrs: slices.Concat(p.Own, p.Heard)})
+		}
+	case time.Since(conns[direct].Stat().Opened) < dialTimeout: // let its streams finish first
+		return dialTimeout
+	default:
+		_ = conns[through].Close()
+	}
+	return maxRedial
+}
+
+// Probe closes the connections to id that no longer answer, so that it is
+// dialled again. Call it when a stream has timed out.
+func (m *Mesh) Probe(ctx context.Context, id peer.ID) { probe(ctx, m.host.Network().ConnsToPeer(id)) }
+
+func probe(ctx context.Context, conns []network.Conn) {
+	var wg sync.WaitGroup
+	for _, c := range conns {
+		wg.Go(func() {
+			if !answers(ctx, c) && ctx.Err() == nil {
+				_ = c.Close()
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func answers(ctx context.Context, c network.Conn) bool {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	s, err := c.NewStream(ctx)
+	if err != nil {
+		return false
+	}
+	context.AfterFunc(ctx, func() { _ = s.Reset() })
+	return multistream.SelectProtoOrFail(ping.ID, s) == nil
+}

@@ -1,0 +1,20 @@
+package mesh
+
+import "time"
+
+const (
+	maxAddrs     = 16 // remembered for one device, first-hand and heard each
+	maxAddrBytes = 320
+
+	// A whole office may share one address, and each device may hold two connections.
+	maxConnsPerIP     = 256
+	newConnsPerSecond = 20
+
+	dialTimeout  = 10 * time.Second
+	probeTimeout = 3 * time.Second
+	minRedial    = 250 * time.Millisecond
+	maxRedial    = 2 * time.Minute
+
+	// requestTimeout is how long a request may take to arrive, and its answer to leave.
+	requestTimeout = time.Minute
+)
