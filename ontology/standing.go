@@ -48,6 +48,9 @@ func (s *Standing) StateAt(now int64) State {
 	return s.State
 }
 
+// Sooner returns the earlier of two ends, of which zero is never.
+func Sooner(a, b int64) int64 { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+
 // Standings folds the record into the item's standing in each pack, on a
 // device of me's. successor returns another item's record.
 func (r *Record) Standings(me PersonID, successor func(ID) *Record) []Standing {
@@ -78,10 +81,7 @@ func (r *Record) Standings(me PersonID, successor func(ID) *Record) []Standing {
 func (r *Record) standingBy(e *Event, me PersonID, successor func(ID) *Record) Standing {
 	s := Standing{
 		Pack: e.Pack, Tier: e.Tier, Author: e.By, Agent: e.Agent, Kind: r.Kind, From: r.From,
-		Expires: e.Expires, Admitted: r.Accepts(e, me, false),
-	}
-	if r.Until != 0 && (s.Expires == 0 || r.Until < s.Expires) {
-		s.Expires = r.Until
+		Expires: Sooner(e.Expires, r.Until), Admitted: r.Accepts(e, me, false),
 	}
 	switch {
 	case r.Forgotten():

@@ -1,0 +1,12 @@
+package api
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
+
+const shortTempDir = ""
+
+// detached keeps a closing terminal, or an agent's Ctrl-C, from reaching the daemon.
+var detached = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.DETACHED_PROCESS}

@@ -1,0 +1,61 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+)
+
+// The files in a home's run folder.
+const (
+	socketFile = "sock"
+	logFile    = "daemon.log"
+	startLock  = "start.lock"
+)
+
+// maxSocketPath is what every system's socket address has room for.
+const maxSocketPath = 100
+
+// reach calls f with a path to the socket that is short enough. The socket
+// itself stays in its folder, however deep, and under that folder's protection.
+func reach[T any](socket string, f func(path string) (T, error)) (T, error) {
+	if len(socket) <= maxSocketPath {
+		return f(socket)
+	}
+	var none T
+	dir, err := os.MkdirTemp(shortTempDir, "kith")
+	if err != nil {
+		return none, err
+	}
+	defer os.RemoveAll(dir)
+	link := filepath.Join(dir, "run")
+	if err := os.Symlink(filepath.Dir(socket), link); err != nil {
+		return none, err
+	}
+	return f(filepath.Join(link, filepath.Base(socket)))
+}
+
+func dial(ctx context.Context, socket string) (net.Conn, error) {
+	return reach(socket, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
+}
+
+// listen replaces a socket that a dead daemon left. The caller removes it when done.
+func listen(socket string) (net.Listener, error) {
+	if err := os.Remove(socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	l, err := reach(socket, func(path string) (*net.UnixListener, error) {
+		return net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.SetUnlinkOnClose(false)
+	if err := os.Chmod(socket, 0o600); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}

@@ -1,0 +1,198 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"kith/cmd/internal/api"
+	"kith/node"
+	"kith/ontology"
+)
+
+// A review goes through the inbox, one key for each item. The card on the
+// screen is the confirmation: it shows all that would leave, and to whom.
+type review struct {
+	*app
+	packs   []node.Pack
+	decided int
+}
+
+// A choice is what one key does. It returns what to tell the person, or "" to show the item again.
+type choice struct {
+	key   byte
+	label string
+	do    func() (string, error)
+}
+
+var (
+	errSkip = errors.New("skipped")
+	errQuit = errors.New("quit")
+)
+
+func (a *app) review(pack string) error {
+	packs, err := call(a, api.ListPacks, struct{}{})
+	if err != nil {
+		return err
+	}
+	r := review{app: a, packs: packs.Packs}
+	for skipped := 0; ; {
+		// One at a time, so that each card is the item as it is now.
+		next, err := call(a, api.Inbox, node.InboxRequest{Pack: pack, Skip: skipped, Limit: 1})
+		if err != nil {
+			return err
+		}
+		if len(next.Items) > 0 {
+			a.say("\n%s", a.dim("── %d of %d %s", r.decided+skipped+1, r.decided+next.Total, strings.Repeat("─", 40)))
+			err = r.one(next.Items[0])
+		}
+		known, _ := errors.AsType[*node.Error](err)
+		switch {
+		case len(next.Items) == 0 || errors.Is(err, errQuit):
+			r.finish(next.Total)
+			return nil
+		case errors.Is(err, errSkip):
+			skipped++
+		case known != nil:
+			a.say("%s", a.warn("%s", known.Message)) // the item comes up again, as it now is
+		case err != nil:
+			return err
+		default:
+			r.decided++
+		}
+	}
+}
+
+func (r *review) finish(left int) {
+	switch {
+	case r.decided == 0 && left == 0:
+		r.say("Nothing waits for you.")
+	case left == 0:
+		r.say("\nAll done: %s reviewed.", count(r.decided, "item"))
+	default:
+		r.say("\n%d reviewed, %d left for later.", r.decided, left)
+	}
+}
+
+func (r *review) one(it node.Item) error {
+	var edit *node.Edit
+	for {
+		choices := []choice{{'a', "admit", func() (string, error) { return r.decide(api.Admit, it, "Admitted: your agents can recall it.") }}}
+		if it.State != ontology.Quarantined {
+			var err error
+			if it, choices, err = r.promotions(it, edit); err != nil {
+				return err
+			}
+			choices = append(choices, choice{'e', "edit", func() (string, error) {
+				edited, err := r.edit(it)
+				if err != nil {
+					r.say("%s", r.warn("%s", err))
+				} else if edited != nil {
+					edit = edited
+				}
+				return "", nil
+			}})
+		}
+		r.card(it)
+		chosen, err := r.choose(append(choices,
+			choice{'r', "reject", func() (string, error) { return r.decide(api.Reject, it, "Rejected.") }},
+			choice{' ', "skip", func() (string, error) { return "", errSkip }},
+			choice{'q', "quit", func() (string, error) { return "", errQuit }},
+		))
+		if err != nil {
+			return err
+		}
+		switch done, err := chosen.do(); {
+		case err != nil:
+			return err
+		case done != "":
+			r.say("%s", r.style("32", "✓ %s", done))
+			return nil
+		}
+	}
+}
+
+func (r *review) decide(op api.Op[node.DecideRequest, node.Decided], it node.Item, done string) (string, error) {
+	_, err := call(r.app, op, node.DecideRequest{IDs: []string{it.Pinned()}, Pack: it.Pack})
+	return done, err
+}
+
+// promotions returns a claim as it would leave, and a key for each place that it can go.
+func (r *review) promotions(it node.Item, edit *node.Edit) (node.Item, []choice, error) {
+	request := func(pack string, dry bool) node.PromoteRequest {
+		return node.PromoteRequest{IDs: []string{it.Pinned()}, Pack: pack, Edit: edit, Preview: dry}
+	}
+	promote := func(pack, done string) func() (string, error) {
+		return func() (string, error) {
+			_, err := call(r.app, api.Promote, request(pack, false))
+			return done, err
+		}
+	}
+	// A claim in a shared pack is meant for that pack. One in personal could go to any.
+	shared := slices.DeleteFunc(slices.Clone(r.packs[1:]), func(p node.Pack) bool {
+		return p.Role == "reader" || p.Role == "stranger" || it.Pack != "personal" && it.Pack != p.Name
+	})
+	shared = shared[:min(len(shared), 9)]
+	var choices []choice
+	shown := it
+	shown.Replaces = nil
+	for i, p := range append(shared, r.packs[0]) {
+		dry, err := call(r.app, api.Promote, request(p.ID, true))
+		if err != nil {
+			return it, nil, err
+		}
+		leaving := dry.Items[0]
+		shown.Text, shown.Why, shown.Replaces = leaving.Text, leaving.Why, append(shown.Replaces, leaving.Replaces...)
+		if i == 0 && len(shared) > 0 {
+			shown.Findings = leaving.Findings
+		}
+		c := choice{'s', "share in " + p.Name, promote(p.ID, "Shared in "+p.Name+".")}
+		if to := dry.Recipients[p.Name]; len(to) > 0 {
+			c.label += " with " + names(to)
+		}
+		if i == len(shared) {
+			c = choice{'k', "keep for myself", promote(p.ID, "Kept: all of your agents can recall it.")}
+		} else if len(shared) > 1 {
+			c.key = byte('1' + i)
+		}
+		choices = append(choices, c)
+	}
+	return shown, choices, nil
+}
+
+// choose shows the keys, and waits for one of them.
+func (r *review) choose(choices []choice) (choice, error) {
+	var keys []string
+	for _, c := range choices {
+		keys = append(keys, string(sprintf("%s %s", r.bold("[%s]", strings.Replace(string(rune(c.key)), " ", "space", 1)), c.label)))
+	}
+	r.say("\n%s", styled(strings.Join(keys, "  ")))
+	if err := r.out.Flush(); err != nil {
+		return choice{}, err
+	}
+	cooked, err := term.MakeRaw(int(os.Stdin.Fd()))
+	if err != nil {
+		return choice{}, err
+	}
+	defer term.Restore(int(os.Stdin.Fd()), cooked) //nolint:errcheck // a terminal that is gone needs no restoring
+	for {
+		key, err := r.readKey()
+		switch {
+		case err != nil, key == 3, key == 4: // Ctrl-C, Ctrl-D
+			key = 'q'
+		case key == '\r', key == '\n':
+			key = ' '
+		case key == 0x1b: // an arrow or function key, whose tail must not pass for a choice
+			for key, err = r.readKey(); err == nil && (key == '[' || key == 'O' || key < '@'); {
+				key, err = r.readKey()
+			}
+			continue
+		}
+		if i := slices.IndexFunc(choices, func(c choice) bool { return c.key == key }); i >= 0 {
+			return choices[i], nil
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// print writes a command's answer: v as JSON if that was asked for, or else what show says.
+func (a *app) print(v any, show func()) error {
+	if !a.json {
+		show()
+		return nil
+	}
+	enc := json.NewEncoder(a.out)
+	enc.SetEscapeHTML(false)
+	return enc.Encode(v)
+}
+
+// styled is text that is ready for the terminal. Every other string is made [visible] first.
+type styled string
+
+// say prints one line.
+func (a *app) say(format string, args ...any) {
+	a.out.WriteString(string(sprintf(format, args...)) + "\n")
+}
+
+func sprintf(format string, args ...any) styled {
+	safe := make([]any, len(args))
+	for i, arg := range args {
+		switch arg.(type) {
+		case styled, int, int64, uint32, uint64, float32, float64, time.Duration:
+			safe[i] = arg
+		default:
+			safe[i] = visible(fmt.Sprint(arg))
+		}
+	}
+	return styled(fmt.Sprintf(format, safe...))
+}
+
+// visible spells out each character that a terminal would obey or hide.
+func visible(s string) string {
+	hidden := func(r rune) bool {
+		return r != '\n' && r != '\t' && !unicode.IsGraphic(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point) || r >= 0xE0100 && r <= 0xE01EF
+	}
+	if !strings.ContainsFunc(s, hidden) {
+		return s
+	}
+	var b strings.Builder
+	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
+		if hidden(r) {
+			fmt.Fprintf(&b, "<U+%04X>", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// oneLine keeps a string from passing for several lines of kith's own.
+func oneLine(s string) string { return strings.ReplaceAll(s, "\n", `\n`) }
+
+func (a *app) style(code, format string, args ...any) styled {
+	text := sprintf(format, args...)
+	if !a.colour {
+		return text
+	}
+	return styled("\x1b["+code+"m") + text + "\x1b[0m"
+}
+
+func (a *app) bold(format string, args ...any) styled { return a.style("1", format, args...) }
+func (a *app) dim(format string, args ...any) styled  { return a.style("2", format, args...) }
+func (a *app) warn(format string, args ...any) styled { return a.style("33", format, args...) }
+
+// aside sends what f says to stderr, so that stdout holds only the answer.
+func (a *app) aside(f func() error) error {
+	if err := a.out.Flush(); err != nil {
+		return err
+	}
+	out := a.out
+	a.out = bufio.NewWriter(os.Stderr)
+	defer func() { a.out.Flush(); a.out = out }()
+	return f()
+}
+
+// ask prints a question and reads one line from the terminal.
+func (a *app) ask(format string, args ...any) (string, error) {
+	if err := a.out.Flush(); err != nil {
+		return "", err
+	}
+	fmt.Fprint(os.Stderr, sprintf(format, args...))
+	var line []byte
+	for {
+		switch key, err := a.readKey(); {
+		case err != nil:
+			fmt.Fprintln(os.Stderr)
+			return "", errDeclined
+		case key == '\n':
+			return strings.TrimSpace(string(line)), nil
+		default:
+			line = append(line, key)
+		}
+	}
+}
+
+// readKey reads one byte and no more, so that an editor or a later question gets the rest.
+func (a *app) readKey() (byte, error) {
+	var key [1]byte
+	done := make(chan error, 1)
+	go func() {
+		_, err := io.ReadFull(os.Stdin, key[:])
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return key[0], err
+	case <-a.ctx.Done():
+		return 0, a.ctx.Err()
+	}
+}
+
+// count says "1 item" or "2 items".
+func count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ry"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func day(t time.Time) string    { return t.Local().Format("2 Jan 2006") }
+func moment(t time.Time) string { return t.Local().Format("2 Jan 2006 15:04") }
+
+// short is an id as people read and type it.
+func short(id string) string { return id[:min(len(id), 8)] }
+
+// who names a person so that two of one name can be told apart.
+func who(name, fingerprint string) string {
+	if fingerprint == "" {
+		return name
+	}
+	return name + " (" + short(fingerprint) + ")"
+}

@@ -1,0 +1,93 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"kith/node/replica"
+	"kith/node/store"
+	"kith/ontology"
+	"kith/sandbox"
+)
+
+// arrivalPrefix queues trusted authors' items for screening, which is kept off
+// the path of a catch-up. The queue is durable, so a restart loses none.
+const arrivalPrefix = "/arrival/"
+
+// queueArrival queues an item that has just begun to wait, if its author is trusted.
+func queueArrival(tx *replica.Tx, item *replica.Settled) {
+	for _, st := range item.Standings {
+		waited := slices.ContainsFunc(item.Before, func(b ontology.Standing) bool { return b.Pack == st.Pack && b.Waiting })
+		if st.Waiting && !waited && st.Author != tx.Me() && trustIn(tx.View, st.Pack, st.Author) == sandbox.Trusted {
+			tx.Store.Put(fmt.Sprintf("%s%08x/%s", arrivalPrefix, item.Row, st.Pack.Short()), slices.Concat(item.ID[:], st.Pack[:]))
+		}
+	}
+}
+
+type arrival struct {
+	key  string
+	id   ontology.ID
+	pack ontology.PackID
+}
+
+// admitArrivals admits, by rule, the queued items that nothing holds back.
+func admitArrivals(ctx context.Context, n *Node) error {
+	for ctx.Err() == nil {
+		var queue []arrival
+		err := n.store.Scan(arrivalPrefix, func(rest, value []byte) error {
+			queue = append(queue, arrival{arrivalPrefix + string(rest), ontology.ID(value), ontology.PackID(value[32:])})
+			if len(queue) == ontology.MaxTargets {
+				return store.Stop
+			}
+			return nil
+		})
+		if err != nil || len(queue) == 0 {
+			return err
+		}
+		if err := admitClean(n.session(), queue); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func admitClean(s *Session, queue []arrival) error {
+	// Screening runs outside the transaction. Only an item that is unchanged since is admitted.
+	clean := map[string]string{}
+	for _, a := range queue {
+		rec, err := s.view.Record(a.id)
+		if err != nil {
+			return err
+		}
+		if st := rec.In(a.pack); st != nil && s.viewer.Awaits(st) {
+			it, err := s.review(rec, st)
+			if err != nil {
+				return err
+			}
+			if it.State == ontology.Quarantined && it.Held == "" && trustIn(s.view, a.pack, st.Author) == sandbox.Trusted {
+				clean[a.key] = it.Version
+			}
+		}
+	}
+	return s.update(func(tx *replica.Tx) error {
+		var verdicts []verdict
+		for _, a := range queue {
+			seen, ok := clean[a.key]
+			if ok {
+				rec, err := tx.Record(a.id)
+				if err != nil {
+					return err
+				}
+				if version(rec) != seen {
+					continue // it stays queued, and is screened again
+				}
+				if trustIn(tx.View, a.pack, rec.Author) == sandbox.Trusted {
+					verdicts = append(verdicts, newVerdict(rec, a.pack))
+				}
+			}
+			tx.Store.Put(a.key, nil)
+		}
+		return writeVerdicts(tx, ontology.Admit, ontology.ViaRule, verdicts)
+	})
+}

@@ -1,0 +1,60 @@
+package node
+
+import (
+	"sync"
+
+	"kith/node/recall"
+	"kith/node/replica"
+	"kith/node/store"
+)
+
+// An indexer keeps the recall index level with the replica's documents.
+type indexer struct {
+	*recall.Index
+	store     *store.Store
+	replica   *replica.Replica
+	advancing sync.Mutex
+}
+
+// advance adds the documents that the index lacks.
+func (x *indexer) advance() error {
+	x.advancing.Lock()
+	defer x.advancing.Unlock()
+	v := x.replica.View()
+	if x.Len() >= v.Docs() {
+		return nil
+	}
+	// A number that a crash could give to another item must not reach the index.
+	if err := x.store.Sync(); err != nil {
+		return err
+	}
+	for next := x.Len(); next < v.Docs(); {
+		docs := make([]recall.Doc, min(v.Docs()-next, 1024))
+		for i := range docs {
+			var err error
+			if docs[i], err = document(v, uint32(next+i)); err != nil {
+				return err
+			}
+		}
+		x.Add(docs...)
+		next += len(docs)
+	}
+	return nil
+}
+
+func document(v *replica.View, n uint32) (recall.Doc, error) {
+	row := v.Doc(n)
+	it, err := v.Item(row.ID)
+	if it == nil || len(row.Standings) == 0 {
+		return recall.Doc{}, err
+	}
+	pack := row.Standings[0].Pack
+	doc := recall.Doc{Text: it.Text, Why: it.Why, Speaker: it.Speaker, Turn: int(it.Turn), At: timeOf(row.At)}
+	if it.Thread != "" {
+		doc.Thread = pack.Short() + it.Author.Short() + it.Thread
+	}
+	if p := v.Pack(pack); p != nil && p.Roster().Member(it.Author) != nil {
+		doc.Author = p.Roster().Member(it.Author).Name
+	}
+	return doc, nil
+}

@@ -1,0 +1,122 @@
+// Package node holds kith's use cases, one to a file. The command line, MCP and
+// the page all call these, and hold no rules of their own.
+//
+// A use case is a function of a [Session] and a request. A [Node] only owns
+// the parts that use cases work with, and their goroutines.
+package node
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"kith/node/recall"
+	"kith/node/replica"
+	"kith/node/store"
+)
+
+// Options are what a node takes from its surroundings. The zero value is the real world.
+type Options struct {
+	Now func() time.Time
+	// FS holds the store.
+	FS vfs.FS
+}
+
+// A Node is an open home.
+type Node struct {
+	home    Home
+	now     func() time.Time
+	store   *store.Store
+	replica *replica.Replica
+	index   *indexer
+
+	life    context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+	closers []func() error // run last to first
+}
+
+// Open opens a home's data. Nothing runs in the background until [Node.Start].
+func Open(home Home, opts Options) (_ *Node, err error) {
+	id, err := home.identity()
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{home: home, now: opts.Now}
+	if n.now == nil {
+		n.now = time.Now
+	}
+	n.life, n.stop = context.WithCancel(context.Background())
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, n.Close())
+		}
+	}()
+
+	if n.store, err = store.Open(home.path(storeDir), opts.FS); err != nil {
+		return nil, err
+	}
+	n.closers = append(n.closers, n.store.Close)
+	if n.replica, err = replica.Open(n.store, id, replica.Options{Now: n.now, Settled: settled}); err != nil {
+		return nil, err
+	}
+	index, err := recall.Open(home.path(indexDir))
+	if err != nil {
+		return nil, err
+	}
+	n.closers = append(n.closers, index.Close)
+	n.index = &indexer{Index: index, store: n.store, replica: n.replica}
+	return n, nil
+}
+
+// settled keeps, in the same batch, the keys that use cases derive from an item.
+func settled(tx *replica.Tx, item *replica.Settled) {
+	queueArrival(tx, item)
+}
+
+// Start begins the work that nobody waits for.
+func (n *Node) Start() error {
+	n.onUpdate("indexing", func(context.Context) error { return n.index.advance() })
+	n.onUpdate("admitting by rule", func(ctx context.Context) error { return admitArrivals(ctx, n) })
+	return nil
+}
+
+// Close stops the node and waits for its goroutines.
+func (n *Node) Close() error {
+	n.stop()
+	n.workers.Wait()
+	var err error
+	for i := len(n.closers) - 1; i >= 0; i-- {
+		err = errors.Join(err, n.closers[i]())
+	}
+	return err
+}
+
+// onUpdate runs work now, and again after the ledger changes. Changes that
+// come while it runs lead to one more run.
+func (n *Node) onUpdate(what string, work func(context.Context) error) {
+	wake := make(chan struct{}, 1)
+	stop := n.replica.Watch(func(*replica.Update) {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	})
+	n.workers.Go(func() {
+		defer stop()
+		for {
+			if err := work(n.life); err != nil && n.life.Err() == nil {
+				slog.Error(what, "error", err)
+			}
+			select {
+			case <-wake:
+			case <-n.life.Done():
+				return
+			}
+		}
+	})
+}

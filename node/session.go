@@ -1,0 +1,115 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+
+	"kith/node/replica"
+	"kith/ontology"
+	"kith/sandbox"
+	"kith/trust"
+)
+
+// ShellAgent is the agent that a command is when no person stands behind it.
+const ShellAgent = "shell"
+
+// A Caller says who is asking: the first that is set of an agent, a token and
+// a person's presence. With none it is the agent [ShellAgent].
+type Caller struct {
+	Agent string `json:"agent,omitempty"`
+	Token string `json:"token,omitempty"`
+	// Present is how the way in saw the person: at a terminal, or signed in to the page.
+	Present ontology.Via `json:"present,omitempty"`
+	// Packs narrows what the caller may use. The first is where it writes.
+	Packs []string `json:"packs,omitempty"`
+}
+
+// A Session is one call by one caller. It is for one goroutine.
+type Session struct {
+	*Node
+	view   *replica.View
+	viewer ontology.Viewer
+	via    ontology.Via // empty for an agent
+	// narrowed is nil unless the caller named its packs.
+	narrowed []ontology.PackID
+}
+
+// Session finds out who a caller is.
+func (n *Node) Session(c Caller) (*Session, error) {
+	s := n.session()
+	switch {
+	case c.Agent != "":
+		if err := trust.CheckName(c.Agent); err != nil {
+			return nil, Usage.Errorf("the agent's name: %v", err)
+		}
+		s.viewer.Agent = c.Agent
+	case c.Token != "":
+		if err := checkToken(n, c.Token); err != nil {
+			return nil, err
+		}
+		s.via = ontology.ViaToken
+	case c.Present == ontology.ViaTerminal || c.Present == ontology.ViaPage:
+		s.via = c.Present
+	default:
+		s.viewer.Agent = ShellAgent
+	}
+	var narrowed []ontology.PackID
+	for _, name := range c.Packs {
+		pack, err := s.pack(name)
+		if err != nil {
+			return nil, err
+		}
+		narrowed = append(narrowed, pack.ID)
+	}
+	s.narrowed = narrowed
+	return s, nil
+}
+
+// session returns a session that sees what the person sees, for the node's own work.
+func (n *Node) session() *Session {
+	s := &Session{Node: n, view: n.replica.View()}
+	s.viewer = ontology.Viewer{
+		Now:        n.now().UnixMilli(),
+		Granted:    s.granted,
+		OpenClaims: func(pack ontology.PackID) bool { return claimsOpen(s.view, pack) },
+		Blocked: func(pack ontology.PackID, author ontology.PersonID) bool {
+			return trustIn(s.view, pack, author) == sandbox.Blocked
+		},
+	}
+	return s
+}
+
+func (s *Session) granted(pack ontology.PackID) bool {
+	return s.narrowed == nil || slices.Contains(s.narrowed, pack)
+}
+
+func (s *Session) isPerson() bool { return s.viewer.Agent == "" }
+
+// needsPerson refuses an act to an agent.
+func (s *Session) needsPerson(act string) error {
+	if s.via == "" {
+		return PersonNeeded(act)
+	}
+	return nil
+}
+
+// update runs f as one durable transaction. No other write comes between what
+// f reads and what it writes, and what it admits can be recalled on return.
+func (s *Session) update(f func(*replica.Tx) error) error {
+	err := s.replica.Update(func(tx *replica.Tx) error {
+		s.view = tx.View
+		return f(tx)
+	})
+	s.view = s.replica.View()
+	if err != nil {
+		return err
+	}
+	if err := s.index.advance(); err != nil {
+		return fmt.Errorf("it is stored, but not yet searchable: %w", err)
+	}
+	return nil
+}
+
+// batchSize is how many items of a long list go into one transaction, so that
+// memory stays flat and other writers get their turn.
+const batchSize = 4 * ontology.MaxTargets

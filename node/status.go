@@ -1,0 +1,32 @@
+package node
+
+import (
+	"context"
+	"os"
+)
+
+// State is how the node is doing.
+type State struct {
+	PID    int    `json:"pid"`
+	Name   string `json:"name"`
+	Person string `json:"person"`
+	Device string `json:"device"`
+	// Indexing counts the items that are not yet fully indexed.
+	Indexing int `json:"indexing"`
+	// Semantic is set while recall searches by meaning too.
+	Semantic bool `json:"semantic"`
+	// Waiting is the size of the inbox.
+	Waiting int    `json:"waiting"`
+	Packs   []Pack `json:"packs"`
+}
+
+// Status reports on the node and the caller's packs.
+func Status(ctx context.Context, s *Session, _ struct{}) (State, error) {
+	packs, err := ListPacks(ctx, s, struct{}{})
+	id, progress := s.view.Identity, s.index.Progress()
+	return State{
+		PID: os.Getpid(), Name: id.Cert.Name, Person: id.Person().Short(), Device: id.Device().Short(),
+		Indexing: max(0, s.view.Docs()-s.index.Len()) + progress.Pending, Semantic: progress.Semantic,
+		Waiting: s.view.Count(s.awaits), Packs: packs.Packs,
+	}, err
+}
