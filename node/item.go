@@ -26,6 +26,7 @@ type Item struct {
 	Thread   string    `json:"thread,omitempty"`
 	Speaker  string    `json:"speaker,omitempty"`
 	Place    string    `json:"place,omitempty"`
+	Source   string    `json:"source,omitempty"` // the file on this device that Place is in
 	Excerpt  string    `json:"excerpt,omitempty"`
 	Evidence []string  `json:"evidence,omitempty"`
 	At       time.Time `json:"at,omitzero"`
@@ -85,7 +86,9 @@ func (s *Session) show(id ontology.ID, at int64, st *ontology.Standing) (Item, *
 	if body == nil {
 		return Item{ID: id.Short(), State: st.StateAt(s.viewer.Now)}, nil, err
 	}
-	return s.describe(id, at, st, body), body, nil
+	it := s.describe(id, at, st, body)
+	err = s.locate(&it, body)
+	return it, body, err
 }
 
 func (s *Session) describe(id ontology.ID, at int64, st *ontology.Standing, body *ontology.Item) Item {

@@ -69,9 +69,11 @@ func (s *Session) packToWrite(typed string) (*replica.Pack, error) {
 		return s.pack(typed)
 	case len(s.narrowed) > 0:
 		return s.view.Pack(s.narrowed[0]), nil
-	default:
-		return s.pack("personal")
 	}
+	if pack, err := s.folderPack(); pack != nil || err != nil {
+		return pack, err
+	}
+	return s.pack("personal")
 }
 
 // narrow limits the rest of the session to one pack, unless typed is empty.

@@ -22,6 +22,8 @@ type Caller struct {
 	Present ontology.Via `json:"present,omitempty"`
 	// Packs narrows what the caller may use. The first is where it writes.
 	Packs []string `json:"packs,omitempty"`
+	// Dir is the folder that the caller works in. It picks where writes go, and grants nothing.
+	Dir string `json:"dir,omitempty"`
 }
 
 // A Session is one call by one caller. It is for one goroutine.
@@ -32,11 +34,13 @@ type Session struct {
 	via    ontology.Via // empty for an agent
 	// narrowed is nil unless the caller named its packs.
 	narrowed []ontology.PackID
+	dir      string
 }
 
 // Session finds out who a caller is.
 func (n *Node) Session(c Caller) (*Session, error) {
 	s := n.session()
+	s.dir = c.Dir
 	switch {
 	case c.Agent != "":
 		if err := trust.CheckName(c.Agent); err != nil {

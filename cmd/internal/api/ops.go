@@ -7,7 +7,6 @@ var (
 	Status   = define("status", node.Status)
 	Verify   = define("verify", node.Verify)
 	Remember = define("remember", node.Remember)
-	Import   = define("import", node.Import)
 	Inbox    = define("inbox", node.Inbox)
 	Promote  = define("promote", node.Promote)
 	Admit    = define("admit", node.Admit)

@@ -41,6 +41,7 @@ func newApp() *app {
 // caller says who runs this command.
 func (a *app) caller() node.Caller {
 	c := node.Caller{Token: a.token}
+	c.Dir, _ = os.Getwd() // a folder that is gone is tied to no pack
 	if a.terminal {
 		c.Present = ontology.ViaTerminal
 	}

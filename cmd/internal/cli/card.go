@@ -73,7 +73,7 @@ func labels(it node.Item) string {
 		it.Kind = ""
 	}
 	var parts []string
-	for _, l := range [][2]string{{"kind", it.Kind}, {"key", it.Key}, {"speaker", it.Speaker}, {"thread", it.Thread}, {"ref", it.Ref}, {"at", it.Place}} {
+	for _, l := range [][2]string{{"kind", it.Kind}, {"key", it.Key}, {"speaker", it.Speaker}, {"thread", it.Thread}, {"ref", it.Ref}, {"file", it.Source}, {"at", it.Place}} {
 		if l[1] != "" {
 			parts = append(parts, l[0]+": "+l[1])
 		}

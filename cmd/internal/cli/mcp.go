@@ -25,6 +25,7 @@ func mcpCommand(a *app) *cobra.Command {
 				return err
 			}
 			// An agent is never the person, whatever token its client passes on.
+			caller.Dir = client.Caller.Dir
 			client = client.As(caller)
 			if _, err := api.ListPacks.Call(a.ctx, client, struct{}{}); err != nil {
 				return err

@@ -40,5 +40,8 @@ func writeItem(b *strings.Builder, it *node.Item) {
 	if it.Why != "" {
 		b.WriteString(" why: " + quoted(it.Why))
 	}
+	if it.Source != "" && it.Thread == "" && it.Ref == "" { // of a conversation, `why` tells the file
+		b.WriteString(" from " + quoted(it.Source+", "+it.Place))
+	}
 	b.WriteByte('\n')
 }
