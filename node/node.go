@@ -33,6 +33,7 @@ type Node struct {
 	store   *store.Store
 	replica *replica.Replica
 	index   *indexer
+	models  *models
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -70,16 +71,23 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 	}
 	n.closers = append(n.closers, index.Close)
 	n.index = &indexer{Index: index, store: n.store, replica: n.replica}
+	index.SetTexts(n.index.texts)
+	n.models = newModels(index)
+	n.closers = append(n.closers, n.models.close)
 	return n, nil
 }
 
 // settled keeps, in the same batch, the keys that use cases derive from an item.
 func settled(tx *replica.Tx, item *replica.Settled) {
 	queueArrival(tx, item)
+	eraseOriginals(tx, item)
 }
 
 // Start begins the work that nobody waits for.
 func (n *Node) Start() error {
+	if err := startModels(n); err != nil {
+		return err
+	}
 	n.onUpdate("indexing", func(context.Context) error { return n.index.advance() })
 	n.onUpdate("admitting by rule", func(ctx context.Context) error { return admitArrivals(ctx, n) })
 	return nil

@@ -46,6 +46,7 @@ func Recall(ctx context.Context, s *Session, req RecallRequest) (Recalled, error
 	if err := s.narrow(req.Pack); err != nil {
 		return Recalled{}, err
 	}
+	s.models.awaitLoad(ctx)
 	recallable := replica.PerClass(s.view, func(c *replica.Class) *ontology.Standing {
 		if st, sight := s.viewer.Best(c.Standings); sight == ontology.Recallable {
 			return st

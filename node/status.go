@@ -15,6 +15,7 @@ type State struct {
 	Indexing int `json:"indexing"`
 	// Semantic is set while recall searches by meaning too.
 	Semantic bool `json:"semantic"`
+	Models
 	// Waiting is the size of the inbox.
 	Waiting int    `json:"waiting"`
 	Packs   []Pack `json:"packs"`
@@ -26,7 +27,7 @@ func Status(ctx context.Context, s *Session, _ struct{}) (State, error) {
 	id, progress := s.view.Identity, s.index.Progress()
 	return State{
 		PID: os.Getpid(), Name: id.Cert.Name, Person: id.Person().Short(), Device: id.Device().Short(),
-		Indexing: max(0, s.view.Docs()-s.index.Len()) + progress.Pending, Semantic: progress.Semantic,
+		Indexing: max(0, s.view.Docs()-s.index.Len()) + progress.Pending, Semantic: progress.Semantic, Models: s.models.state(progress),
 		Waiting: s.view.Count(s.awaits), Packs: packs.Packs,
 	}, err
 }

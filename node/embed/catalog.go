@@ -13,6 +13,7 @@ type Card struct {
 	Name     string `json:"name"`
 	About    string `json:"about"`
 	Reranker bool   `json:"reranker"`
+	Size     int64  `json:"size"` // of the download, in bytes
 
 	repository, revision string
 	files                []pin
@@ -28,7 +29,7 @@ type pin struct {
 
 // Catalog lists the models that have a name.
 func Catalog() []Card {
-	return []Card{{
+	cards := []Card{{
 		Name:       DefaultModel,
 		About:      "the default: English, fast",
 		repository: "sentence-transformers/all-MiniLM-L6-v2",
@@ -63,12 +64,10 @@ func Catalog() []Card {
 			{bert.WeightsFile, 90870598, "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"},
 		},
 	}}
-}
-
-// Size is the download's size in bytes.
-func (c Card) Size() (size int64) {
-	for _, f := range c.files {
-		size += f.size
+	for i := range cards {
+		for _, f := range cards[i].files {
+			cards[i].Size += f.size
+		}
 	}
-	return size
+	return cards
 }

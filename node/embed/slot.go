@@ -31,6 +31,8 @@ type State struct {
 // folder or an endpoint.
 const firstRetry, lastRetry, lastDownloadRetry = 2 * time.Second, time.Minute, time.Hour
 
+const loadPatience = 2 * time.Second
+
 // A Slot keeps one model in service for a long-running program. In the background it
 // downloads and opens the model that was chosen, and tries again while that fails.
 type Slot[M any] struct {
@@ -44,12 +46,17 @@ type Slot[M any] struct {
 
 	mu    sync.Mutex
 	state State
+	// loading ends with the first attempt to open, or after loadPatience.
+	loading context.Context
+	loaded  context.CancelFunc
 }
 
 // NewSlot returns a slot that is off. It passes install each model that becomes ready, and
 // nil when none may be used. Until then the last one stays in service.
 func NewSlot[M any](open func(context.Context, Spec) (*M, error), install func(*M) error) *Slot[M] {
-	return &Slot[M]{open: open, install: install, stop: func() {}, spec: Spec{Model: Off}, state: State{Name: Off, Phase: PhaseOff}}
+	s := &Slot[M]{open: open, install: install, stop: func() {}, spec: Spec{Model: Off}}
+	s.report(s.spec, State{Phase: PhaseOff})
+	return s
 }
 
 // Check says whether spec would work, as far as that can be known without a download.
@@ -118,6 +125,26 @@ func (s *Slot[M]) report(spec Spec, state State) {
 	defer s.mu.Unlock()
 	state.Name = spec.String()
 	s.state = state
+	if s.loading != nil {
+		s.loaded()
+		s.loading = nil
+	}
+	if state.Phase == PhaseLoading {
+		s.loading, s.loaded = context.WithTimeout(context.Background(), loadPatience)
+	}
+}
+
+// AwaitLoad waits briefly for a model that is being opened, and never for a download.
+func (s *Slot[M]) AwaitLoad(ctx context.Context) {
+	s.mu.Lock()
+	loading := s.loading
+	s.mu.Unlock()
+	if loading != nil {
+		select {
+		case <-loading.Done():
+		case <-ctx.Done():
+		}
+	}
 }
 
 func (s *Slot[M]) keepTrying(ctx context.Context, spec Spec) {
@@ -147,7 +174,7 @@ func (s *Slot[M]) try(ctx context.Context, spec Spec) error {
 	m, err := s.open(ctx, spec)
 	if card, ok := toDownload(spec, err); ok {
 		progress := func(bytes int64) {
-			s.report(spec, State{Phase: PhaseDownloading, Percent: int(100 * bytes / card.Size())})
+			s.report(spec, State{Phase: PhaseDownloading, Percent: int(100 * bytes / card.Size)})
 		}
 		progress(0)
 		if failed := card.Pull(ctx, progress); failed != nil {
