@@ -26,6 +26,9 @@ type Token struct {
 type tokenRecord struct {
 	Label   string `cbor:"1,keyasint"`
 	Created int64  `cbor:"2,keyasint"`
+	// Agent is set if the token stands for an agent, with these Packs, and not for the person.
+	Agent string   `cbor:"3,keyasint,omitempty"`
+	Packs []string `cbor:"4,keyasint,omitempty"`
 }
 
 func tokenHash(token string) string {
@@ -33,12 +36,19 @@ func tokenHash(token string) string {
 }
 
 func mintToken(n *Node, label string) (string, error) {
+	return saveToken(n, tokenRecord{Label: label, Created: n.now().UnixMilli()})
+}
+
+func saveToken(n *Node, record tokenRecord) (string, error) {
 	token := "kith_token_" + rand.Text()
-	return token, n.store.Put(tokenPrefix+tokenHash(token), ontology.Encode(tokenRecord{label, n.now().UnixMilli()}))
+	return token, n.store.Put(tokenPrefix+tokenHash(token), ontology.Encode(record))
 }
 
 func checkToken(n *Node, token string) error {
-	known, err := n.store.Get(tokenPrefix + tokenHash(token))
+	known, err := stored[tokenRecord](n.store, tokenPrefix+tokenHash(token))
+	if err == nil && known != nil && known.Agent != "" {
+		return NeedsPerson.Errorf("KITH_TOKEN holds an agent's token, which works only for MCP over HTTP; unset it")
+	}
 	if err == nil && known == nil {
 		return NeedsPerson.Errorf("KITH_TOKEN is not a token of this home, or was revoked; unset it, or make another with `kith token`")
 	}

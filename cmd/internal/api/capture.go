@@ -14,6 +14,8 @@ var (
 	Artifact = define("artifact", node.Artifact)
 	Original = define("original", node.Original)
 	UsePack  = define("pack/use", node.UsePack)
+
+	MintAgentToken = define("token/agent", node.MintAgentToken)
 )
 
 // Sink returns the daemon's end of an import that this process reads.
