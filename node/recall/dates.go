@@ -165,9 +165,10 @@ func relativeDate(words []string, now time.Time) (found []period, used int) {
 				return back("day", n, 2)
 			}
 		}
-		if first == "last" {
+		switch first {
+		case "last":
 			return back(words[1], 1, 2)
-		} else if first == "this" {
+		case "this":
 			return back(words[1], 0, 2)
 		}
 	}
