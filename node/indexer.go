@@ -1,7 +1,9 @@
 package node
 
 import (
+	"context"
 	"sync"
+	"sync/atomic"
 
 	"kith/node/recall"
 	"kith/node/replica"
@@ -14,6 +16,18 @@ type indexer struct {
 	store     *store.Store
 	replica   *replica.Replica
 	advancing sync.Mutex
+	level     atomic.Bool // it has caught up once since it was opened
+}
+
+// ready makes a recall wait for an index that a crash or a deletion left
+// short. After that, each write advances the index before it returns.
+func (x *indexer) ready() error {
+	if x.level.Load() {
+		return nil
+	}
+	err := x.advance()
+	x.level.Store(err == nil)
+	return err
 }
 
 // advance adds the documents that the index lacks.
@@ -40,6 +54,19 @@ func (x *indexer) advance() error {
 		next += len(docs)
 	}
 	return nil
+}
+
+// texts gives the models the text of documents, which the index does not keep.
+func (x *indexer) texts(_ context.Context, docs []uint32) ([]string, error) {
+	v, texts := x.replica.View(), make([]string, len(docs))
+	for i, n := range docs {
+		doc, err := document(v, n)
+		if err != nil {
+			return nil, err
+		}
+		texts[i] = doc.Text
+	}
+	return texts, nil
 }
 
 func document(v *replica.View, n uint32) (recall.Doc, error) {

@@ -3,6 +3,7 @@ package node
 import (
 	"time"
 
+	"kith/node/recall"
 	"kith/ontology"
 	"kith/sandbox/screen"
 )
@@ -33,7 +34,13 @@ type Item struct {
 	From     time.Time `json:"from,omitzero"`
 	Expires  time.Time `json:"expires,omitzero"`
 
-	Score float32 `json:"score,omitempty"`
+	// In a recall.
+	Score   float32       `json:"score,omitempty"`
+	Signals []recall.Part `json:"signals,omitempty"`
+	// Similar counts near-duplicates that it stands for. There may be more.
+	Similar int `json:"similar,omitempty"`
+	// Cut is set if the budget left room only for an excerpt.
+	Cut bool `json:"cut,omitempty"`
 
 	// For the person who reviews it.
 	Findings []screen.Finding `json:"findings,omitempty"`

@@ -143,6 +143,12 @@ func (v *View) Docs() int { return len(v.docs) }
 // Doc returns the item with a number below [View.Docs].
 func (v *View) Doc(n uint32) Row { return v.rows[v.docs[n]].load() }
 
+// ClassOf is [View.Doc] without the id, for a search that asks of every document.
+func (v *View) ClassOf(n uint32) (class *Class, at int64) {
+	r := &v.rows[v.docs[n]]
+	return r.class.Load(), r.at.Load()
+}
+
 // DocOf returns an item's number in the recall index, if it has one.
 func (v *View) DocOf(id ontology.ID) (n uint32, ok bool, err error) {
 	rec, _, err := readRecord(v.store, id)

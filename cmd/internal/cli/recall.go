@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,24 +16,65 @@ func recallCommand(a *app) *cobra.Command {
 	var req node.RecallRequest
 	cmd := &cobra.Command{
 		Use: "recall QUERY", GroupID: groupEveryday, Args: cobra.MinimumNArgs(1),
-		Short:   "Ask a question of your packs",
-		Example: `  kith recall "why are signup emails failing?"`,
+		Short: "Ask a question of your packs",
+		Example: `  kith recall "why are signup emails failing?"
+  kith recall "what did Dana decide last week" --kind decision --explain
+  kith recall -- --force-with-lease`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			req.Query = strings.Join(args, " ")
-			return run(a, api.Recall, req, func(r node.Recalled) {
-				a.cards(r.Results)
-				if len(r.Results) == 0 {
-					a.say("Nothing matches.")
-				}
-				if r.Quarantined > 0 {
-					a.say("\n%s", a.dim("Not searched: %s in quarantine. See `kith inbox`.", count(r.Quarantined, "item")))
-				}
-			})
+			return run(a, api.Recall, req, a.recalled)
 		},
 	}
+	filterFlags(cmd, &req.Filters)
 	f := cmd.Flags()
-	f.StringVar(&req.Pack, "pack", "", "search only this pack")
 	f.IntVar(&req.Limit, "limit", 10, "the most results")
-	f.BoolVar(&req.AllRanks, "all-ranks", false, "keep weak matches too")
+	f.IntVar(&req.Budget, "budget", 0, "the most tokens in the answer (default: 1000, or 100 a result)")
+	f.BoolVar(&req.AllRanks, "all-ranks", false, "keep weak matches and near-duplicates, with no default budget")
+	f.BoolVar(&req.Explain, "explain", false, "show each signal's part in a score")
 	return cmd
+}
+
+func filterFlags(cmd *cobra.Command, filters *node.Filters) {
+	f := cmd.Flags()
+	f.StringVar(&filters.Pack, "pack", "", "search only this pack")
+	f.StringVar(&filters.Tier, "tier", "", "only information, claim, knowledge or wisdom")
+	f.StringVar(&filters.Kind, "kind", "", "only this kind, such as decision or lesson")
+	f.StringVar(&filters.Author, "author", "", "only what this person or their agents wrote")
+	f.Var(when{at: &filters.Since, past: true}, "since", "only what is from this time or later")
+	f.Var(when{at: &filters.Before, past: true}, "before", "only what is older than this time")
+}
+
+func (a *app) recalled(r node.Recalled) {
+	for i, it := range r.Results {
+		if i > 0 {
+			a.say("")
+		}
+		a.card(it)
+		if it.Cut {
+			a.say("  %s", a.dim("An excerpt. `kith why %s` has all of it.", short(it.ID)))
+		}
+		if it.Similar > 0 {
+			a.say("  %s", a.dim("Stands for at least %s.", count(it.Similar, "near-duplicate")))
+		}
+		if len(it.Signals) > 0 {
+			a.say("  %s", a.dim("%s", explanation(it)))
+		}
+	}
+	switch {
+	case r.Omitted > 0:
+		a.say("\n%s", a.dim("No room for %s. Raise --budget, or use --all-ranks.", count(r.Omitted, "more result")))
+	case len(r.Results) == 0:
+		a.say("Nothing matches. --all-ranks shows weak matches too.")
+	}
+	if r.Quarantined > 0 {
+		a.say("\n%s", a.dim("Not searched: %s in quarantine. See `kith inbox`.", count(r.Quarantined, "item")))
+	}
+}
+
+func explanation(it node.Item) string {
+	parts := make([]string, len(it.Signals))
+	for i, p := range it.Signals {
+		parts[i] = fmt.Sprintf("%s %+.3f", p.Signal, p.Share)
+	}
+	return fmt.Sprintf("score %.3f: %s", it.Score, strings.Join(parts, ", "))
 }
