@@ -71,7 +71,13 @@ func decide(ctx context.Context, s *Session, action ontology.Action, req DecideR
 	if err := s.narrow(req.Pack); err != nil {
 		return out, err
 	}
+	reviewer := s.reviewer()
 	err := s.eachBatch(ctx, req.IDs, req.All, s.awaitsAdmission, func(load func() ([]found, error)) error {
+		if action == ontology.Admit && (req.All || req.Preview) {
+			if err := s.screener.readAll(ctx, s.view, load); err != nil {
+				return err
+			}
+		}
 		var verdicts []verdict
 		var shown []Item
 		err := s.update(func(tx *replica.Tx) error {
@@ -103,6 +109,9 @@ func decide(ctx context.Context, s *Session, action ontology.Action, req DecideR
 		})
 		for i := 0; err == nil && !req.Preview && i < len(verdicts); i++ {
 			shown[i], err = s.showIn(verdicts[i].target.Item, verdicts[i].pack)
+		}
+		for i := 0; err == nil && req.Preview && i < len(verdicts); i++ {
+			shown[i], err = reviewer.weighIn(ctx, verdicts[i].target.Item, verdicts[i].pack)
 		}
 		out.Items = append(out.Items, shown...)
 		return err

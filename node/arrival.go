@@ -45,32 +45,49 @@ func admitArrivals(ctx context.Context, n *Node) error {
 		if err != nil || len(queue) == 0 {
 			return err
 		}
-		if err := admitClean(n.session(), queue); err != nil {
+		if err := admitClean(ctx, n.session(), queue); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-func admitClean(s *Session, queue []arrival) error {
+// screenArrival returns the version of an item that the rule may admit, or "".
+func screenArrival(ctx context.Context, g *floodgate, a arrival) (string, error) {
+	rec, err := g.view.Record(a.id)
+	st := rec.In(a.pack)
+	if err != nil || st == nil || !g.viewer.Awaits(st) || trustIn(g.view, a.pack, st.Author) != sandbox.Trusted {
+		return "", err
+	}
+	// The rate comes first, so that a flood costs no screening.
+	if within, err := g.lets(st.Author, a.id); !within {
+		return "", err
+	}
+	if _, err := g.screener.read(ctx, g.view, rec); err != nil {
+		return "", err
+	}
+	it, err := g.review(rec, st)
+	if it.State != ontology.Quarantined || it.Held != "" {
+		return "", err
+	}
+	return it.Version, err
+}
+
+func admitClean(ctx context.Context, s *Session, queue []arrival) error {
 	// Screening runs outside the transaction. Only an item that is unchanged since is admitted.
+	gate := &floodgate{Session: s, meters: map[ontology.PersonID]*sandbox.Meter{}}
 	clean := map[string]string{}
 	for _, a := range queue {
-		rec, err := s.view.Record(a.id)
+		seen, err := screenArrival(ctx, gate, a)
 		if err != nil {
 			return err
 		}
-		if st := rec.In(a.pack); st != nil && s.viewer.Awaits(st) {
-			it, err := s.review(rec, st)
-			if err != nil {
-				return err
-			}
-			if it.State == ontology.Quarantined && it.Held == "" && trustIn(s.view, a.pack, st.Author) == sandbox.Trusted {
-				clean[a.key] = it.Version
-			}
+		if seen != "" {
+			clean[a.key] = seen
 		}
 	}
 	return s.update(func(tx *replica.Tx) error {
+		gate.save(tx)
 		var verdicts []verdict
 		for _, a := range queue {
 			seen, ok := clean[a.key]

@@ -25,8 +25,14 @@ const (
 // A Home is the absolute path of a node's folder.
 type Home string
 
+// GateVariable names the socket that a command under `kith run` has in place of a home.
+const GateVariable = "KITH_SOCKET"
+
 // FindHome returns $KITH_HOME, or else the system's place for user data.
 func FindHome() (Home, error) {
+	if os.Getenv(GateVariable) != "" {
+		return "", NeedsPerson.Errorf("this needs kith's home, which is out of reach inside `kith run`; ask your person to do it outside")
+	}
 	dir := os.Getenv("KITH_HOME")
 	if dir == "" {
 		data, err := userDataDir()

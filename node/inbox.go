@@ -23,11 +23,12 @@ type Waiting struct {
 }
 
 // Inbox lists the claims to promote and the items to admit, oldest first.
-func Inbox(_ context.Context, s *Session, req InboxRequest) (Waiting, error) {
+func Inbox(ctx context.Context, s *Session, req InboxRequest) (Waiting, error) {
 	if err := s.narrow(req.Pack); err != nil {
 		return Waiting{}, err
 	}
 	out := Waiting{Items: []Item{}, Total: s.view.Count(s.awaits)}
+	reviewer := s.reviewer()
 	for row := range s.view.Rows(s.awaits) {
 		if req.Skip--; req.Skip >= 0 {
 			continue
@@ -37,7 +38,7 @@ func Inbox(_ context.Context, s *Session, req InboxRequest) (Waiting, error) {
 			return out, err
 		}
 		if st := s.awaited(rec.Standings); st != nil {
-			it, err := s.review(rec, st)
+			it, err := reviewer.weigh(ctx, rec, st)
 			if err != nil {
 				return out, err
 			}
@@ -87,7 +88,7 @@ func (s *Session) review(rec *replica.Record, st *ontology.Standing) (Item, erro
 	if len(offers) == 0 {
 		return it, nil
 	}
-	arrival := sandbox.Arrival{Level: trustIn(s.view, st.Pack, st.Author), Offers: offers, Findings: sandbox.Screen(body)}
+	arrival := sandbox.Arrival{Level: trustIn(s.view, st.Pack, st.Author), Offers: offers, Findings: s.findings(rec.ID, body, it.Author)}
 	for _, offer := range offers {
 		for _, id := range offer.Replaces {
 			old, err := s.view.Record(id)
@@ -106,7 +107,9 @@ func (s *Session) review(rec *replica.Record, st *ontology.Standing) (Item, erro
 	}
 	it.Findings = arrival.Findings
 	if arrival.Level == sandbox.Trusted {
+		arrival.Disputed = slices.ContainsFunc(s.opinions(rec, st.Pack), func(e *ontology.Event) bool { return e.Action == ontology.Dispute })
+		arrival.Flooded, err = s.flooded(rec.ID)
 		it.Held = arrival.Hold()
 	}
-	return it, nil
+	return it, err
 }

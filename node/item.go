@@ -49,6 +49,10 @@ type Item struct {
 	// Replaces holds the items that it would supersede.
 	Replaces []Item `json:"replaces,omitempty"`
 	Version  string `json:"version,omitempty"`
+	Weighing
+
+	// Redacted tells the writer by which rules secrets were taken out.
+	Redacted []string `json:"redacted,omitempty"`
 }
 
 // Pinned returns the item's id in a form that is refused once the item has changed.
@@ -93,6 +97,7 @@ func (s *Session) show(id ontology.ID, at int64, st *ontology.Standing) (Item, *
 	if body == nil {
 		return Item{ID: id.Short(), State: st.StateAt(s.viewer.Now)}, nil, err
 	}
+	s.noteShown(id)
 	it := s.describe(id, at, st, body)
 	err = s.locate(&it, body)
 	return it, body, err

@@ -25,12 +25,14 @@ type models struct {
 	reranker *embed.Slot[embed.Reranker]
 }
 
-func newModels(index *recall.Index) *models {
+func newModels(index *recall.Index, screener *screener) *models {
 	return &models{
 		embedder: embed.NewSlot(embed.Open, func(m *embed.Model) error {
 			if m == nil {
+				screener.use(nil)
 				return index.SetEmbedder(nil)
 			}
+			screener.use(m)
 			return index.SetEmbedder(m)
 		}),
 		reranker: embed.NewSlot(embed.OpenReranker, func(r *embed.Reranker) error {

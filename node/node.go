@@ -14,6 +14,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"kith/node/audit"
 	"kith/node/recall"
 	"kith/node/replica"
 	"kith/node/store"
@@ -28,12 +29,14 @@ type Options struct {
 
 // A Node is an open home.
 type Node struct {
-	home    Home
-	now     func() time.Time
-	store   *store.Store
-	replica *replica.Replica
-	index   *indexer
-	models  *models
+	home     Home
+	now      func() time.Time
+	store    *store.Store
+	replica  *replica.Replica
+	index    *indexer
+	models   *models
+	served   *audit.Log
+	screener screener
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -72,8 +75,12 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 	n.closers = append(n.closers, index.Close)
 	n.index = &indexer{Index: index, store: n.store, replica: n.replica}
 	index.SetTexts(n.index.texts)
-	n.models = newModels(index)
+	n.models = newModels(index, &n.screener)
 	n.closers = append(n.closers, n.models.close)
+	if n.served, err = audit.Open(home.path(auditDir)); err != nil {
+		return nil, err
+	}
+	n.closers = append(n.closers, n.served.Close)
 	return n, nil
 }
 

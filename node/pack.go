@@ -94,7 +94,7 @@ func CreatePack(_ context.Context, s *Session, name string) (Pack, error) {
 	if err := trust.CheckName(name); err != nil {
 		return Pack{}, fmt.Errorf("the pack's name: %w", err)
 	}
-	if s.narrowed != nil {
+	if !s.mayMakePacks() {
 		return Pack{}, PersonNeeded("make a pack outside your grant")
 	}
 	var id ontology.PackID

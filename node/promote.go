@@ -51,6 +51,7 @@ type promotion struct {
 	target ontology.Target
 	// restated is the new item, if the one asked for cannot leave as it is.
 	restated *ontology.Body
+	redacted []string
 }
 
 // Promote makes knowledge or wisdom, which goes to the pack's members. It is
@@ -125,12 +126,13 @@ func planPromotion(s *Session, f found, pack *replica.Pack, tier ontology.Tier, 
 		return p, cmp.Or(err, fmt.Errorf("the text of item %s is not here", f.ID.Short()))
 	}
 	there := f.In(pack.ID)
-	if req.Edit != nil || p.item.Author != s.view.Me() || f.Tier < ontology.Claim {
+	if req.Edit != nil || p.item.Author != s.view.Me() || f.Tier < ontology.Claim || holdsSecret(p.item) {
+		s.redacted = nil
 		body, err := restate(s, f, *p.item, req.Edit)
 		if err != nil {
 			return p, err
 		}
-		p.restated, p.item, p.target.Item = &body, &body.Item, body.ID
+		p.restated, p.item, p.target.Item, p.redacted = &body, &body.Item, body.ID, s.redacted
 		if there != nil && there.Tier.Reviewed() {
 			p.target.Replaces = []ontology.ID{f.ID}
 		}
@@ -206,6 +208,9 @@ func (out *Promoted) add(s *Session, p *promotion, terms ontology.Act, preview b
 		From: p.item.From, Expires: ontology.Sooner(terms.Expires, p.item.Until),
 	}
 	it := s.describe(p.target.Item, cmp.Or(p.item.At, p.from.Since()), &st, p.item)
+	if it.Redacted = p.redacted; p.pack.ID != s.view.Personal() {
+		it.Findings = outgoing(p.item)
+	}
 	if preview {
 		it.ID, it.Version = p.from.ID.Short(), version(p.from.Record)
 	}

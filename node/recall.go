@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"crypto/rand"
 	"strings"
 
 	"kith/node/recall"
@@ -52,6 +51,7 @@ func Recall(ctx context.Context, s *Session, req RecallRequest) (Recalled, error
 		return Recalled{}, err
 	}
 	out.fit(req.budget(), req.Query)
+	s.recordRecall(out.RecallID, out.Results)
 	return out, nil
 }
 
@@ -77,5 +77,5 @@ func (s *Session) answer(ctx context.Context, sc *scope, req RecallRequest, by r
 			results[i].Signals = nil
 		}
 	}
-	return Recalled{RecallID: strings.ToLower(rand.Text()[:12]), Results: results, Quarantined: s.view.Count(s.awaitsAdmission)}, err
+	return Recalled{RecallID: newRecallID(), Results: results, Quarantined: s.view.Count(s.awaitsAdmission)}, err
 }

@@ -51,7 +51,7 @@ func Remember(_ context.Context, s *Session, req RememberRequest) (Item, error) 
 	}
 	err = s.update(func(tx *replica.Tx) error {
 		// A claim replaces only its own agent's claims, never what a person approved.
-		replaces, err := s.keyed(it.Key, pack.ID, func(st *ontology.Standing) bool {
+		replaces, err := s.keyed(body.Key, pack.ID, func(st *ontology.Standing) bool {
 			return st.Tier == ontology.Claim && (st.Agent == s.viewer.Agent || st.Kind.Working() && kind.Working())
 		})
 		if err != nil {
@@ -62,13 +62,16 @@ func Remember(_ context.Context, s *Session, req RememberRequest) (Item, error) 
 	if err != nil {
 		return Item{}, err
 	}
-	return s.showIn(body.ID, pack.ID)
+	shown, err := s.showIn(body.ID, pack.ID)
+	shown.Redacted = s.redacted
+	return shown, err
 }
 
-// author makes an item the person's own. Every text that is stored comes
-// through here. An item with no salt gets a random one.
+// author makes an item the person's own, without its secrets. Every text that
+// is stored comes through here. An item with no salt gets a random one.
 func (s *Session) author(it ontology.Item) (ontology.Body, error) {
 	it.Author = s.view.Me()
+	s.redact(&it)
 	if it.Salt == [16]byte{} {
 		rand.Read(it.Salt[:])
 	}

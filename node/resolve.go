@@ -66,14 +66,14 @@ func (s *Session) pack(typed string) (*replica.Pack, error) {
 func (s *Session) packToWrite(typed string) (*replica.Pack, error) {
 	switch {
 	case typed != "":
-		return s.pack(typed)
+		return s.writable(s.pack(typed))
 	case len(s.narrowed) > 0:
-		return s.view.Pack(s.narrowed[0]), nil
+		return s.writable(s.view.Pack(s.narrowed[0]), nil)
 	}
 	if pack, err := s.folderPack(); pack != nil || err != nil {
-		return pack, err
+		return s.writable(pack, err)
 	}
-	return s.pack("personal")
+	return s.usualPack()
 }
 
 // narrow limits the rest of the session to one pack, unless typed is empty.

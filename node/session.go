@@ -2,7 +2,6 @@ package node
 
 import (
 	"fmt"
-	"slices"
 
 	"kith/node/replica"
 	"kith/ontology"
@@ -22,6 +21,8 @@ type Caller struct {
 	Present ontology.Via `json:"present,omitempty"`
 	// Packs narrows what the caller may use. The first is where it writes.
 	Packs []string `json:"packs,omitempty"`
+	// Within narrows before Packs does. A confined agent's way in sets it.
+	Within []string `json:"within,omitempty"`
 	// Dir is the folder that the caller works in. It picks where writes go, and grants nothing.
 	Dir string `json:"dir,omitempty"`
 }
@@ -34,6 +35,9 @@ type Session struct {
 	via    ontology.Via // empty for an agent
 	// narrowed is nil unless the caller named its packs.
 	narrowed []ontology.PackID
+	accesses map[ontology.PackID]sandbox.Access
+	shown    []string // see [Session.Finish]
+	redacted []string // see [Session.redact]
 	dir      string
 }
 
@@ -57,21 +61,25 @@ func (n *Node) Session(c Caller) (*Session, error) {
 	default:
 		s.viewer.Agent = ShellAgent
 	}
-	var narrowed []ontology.PackID
-	for _, name := range c.Packs {
-		pack, err := s.pack(name)
-		if err != nil {
-			return nil, err
+	for _, names := range [][]string{c.Within, c.Packs} {
+		var narrowed []ontology.PackID
+		for _, name := range names {
+			pack, err := s.pack(name)
+			if err != nil {
+				return nil, err
+			}
+			narrowed = append(narrowed, pack.ID)
 		}
-		narrowed = append(narrowed, pack.ID)
+		if narrowed != nil {
+			s.narrowed = narrowed
+		}
 	}
-	s.narrowed = narrowed
 	return s, nil
 }
 
 // session returns a session that sees what the person sees, for the node's own work.
 func (n *Node) session() *Session {
-	s := &Session{Node: n, view: n.replica.View()}
+	s := &Session{Node: n, view: n.replica.View(), accesses: map[ontology.PackID]sandbox.Access{}}
 	s.viewer = ontology.Viewer{
 		Now:        n.now().UnixMilli(),
 		Granted:    s.granted,
@@ -84,7 +92,7 @@ func (n *Node) session() *Session {
 }
 
 func (s *Session) granted(pack ontology.PackID) bool {
-	return s.narrowed == nil || slices.Contains(s.narrowed, pack)
+	return s.access(pack) > sandbox.NoAccess
 }
 
 func (s *Session) isPerson() bool { return s.viewer.Agent == "" }

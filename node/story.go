@@ -40,6 +40,10 @@ func (e *Event) Sentence() string {
 		did = "rejected it"
 	case ontology.Retract:
 		did = "retracted it from " + e.Pack
+	case ontology.Endorse:
+		did = "endorsed it"
+	case ontology.Dispute:
+		did = "disputed it"
 	case ontology.Withdraw:
 		did = "withdrew it"
 	case ontology.Forget:

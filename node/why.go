@@ -43,7 +43,7 @@ type Provenance struct {
 }
 
 // Why tells an item's story, oldest first, from this device's ledger alone.
-func Why(_ context.Context, s *Session, id string) (Provenance, error) {
+func Why(ctx context.Context, s *Session, id string) (Provenance, error) {
 	f, err := s.item(id)
 	if err != nil {
 		return Provenance{}, err
@@ -54,7 +54,7 @@ func Why(_ context.Context, s *Session, id string) (Provenance, error) {
 		return out, err
 	}
 	if s.isPerson() && f.Waiting {
-		if out.Item, err = s.review(f.Record, f.Standing); err != nil {
+		if out.Item, err = s.reviewer().weigh(ctx, f.Record, f.Standing); err != nil {
 			return out, err
 		}
 	}
@@ -126,7 +126,7 @@ func tell(s *Session, f found, e *ontology.Event) (*Event, error) {
 	if !f.Genuine(e) || e.Action == ontology.Explain || e.Action != ontology.Forget && !s.granted(e.Pack) {
 		return nil, nil
 	}
-	if !s.isPerson() && (e.Void || e.Action == ontology.Promote && !f.Accepts(e, me, false)) {
+	if !s.isPerson() && (e.Void || e.Action.Opinion() || e.Action == ontology.Promote && !f.Accepts(e, me, false)) {
 		return nil, nil
 	}
 	told := &Event{Action: e.Action, By: s.nameOf(e.Pack, e.By), At: timeOf(e.At), Agent: e.Agent, Via: e.Via, Expires: timeOf(e.Expires), Void: e.Void}

@@ -34,7 +34,7 @@ const (
 // device of me's. So no peer can write an admission for me.
 func (a Action) BelongsIn(log PackID, me PersonID) bool {
 	switch a {
-	case Promote, Retract:
+	case Promote, Retract, Endorse, Dispute:
 		return log != Local(me)
 	case Assert, Admit, Reject, Forget:
 		return log == Personal(me)
@@ -104,11 +104,12 @@ func (a *Act) Check(action Action) error {
 	default:
 		return errors.New("the entry does not say how a person confirmed it")
 	}
-	shared := action == Promote || action == Retract
+	shared := action == Promote || action == Retract || action.Opinion()
 	switch {
 	case shared && (a.Agent != "" || !a.Pack.IsZero() || a.Via == ""):
 		return fmt.Errorf("only a person may %s, and only in the entry's own pack", action)
 	case action == Promote && !a.Tier.Reviewed(),
+		action.Opinion() && a.Tier != 0,
 		action == Assert && a.Tier != Claim,
 		action == Capture && a.Tier != Data && a.Tier != Information:
 		return fmt.Errorf("a %s entry cannot make %s", action, a.Tier)

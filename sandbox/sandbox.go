@@ -48,15 +48,15 @@ func Strictest(chosen []string) Level {
 	}
 }
 
-// Screen checks every string that an item's author chose.
-func Screen(it *ontology.Item) []screen.Finding {
+// Fields lists every string that an item's author chose, for screening.
+func Fields(it *ontology.Item) []screen.Field {
 	var fields []screen.Field
 	for _, f := range it.Fields() {
 		if *f.Text != "" {
 			fields = append(fields, screen.Field{Name: f.Name, Text: *f.Text})
 		}
 	}
-	return screen.Check(fields...)
+	return fields
 }
 
 // An Arrival is an item in quarantine, with all that the rule weighs.
@@ -67,6 +67,9 @@ type Arrival struct {
 	Findings []screen.Finding
 	// Displaces is set if it supersedes an item of someone else's.
 	Displaces bool
+	// Flooded is set if it came over its author's hourly rate.
+	Flooded  bool
+	Disputed bool
 }
 
 // Hold returns why the item must wait for a person, or "" if the rule admits it.
@@ -83,6 +86,10 @@ func (a *Arrival) Hold() string {
 		return "it comes from a device whose key is in two places"
 	case a.Displaces:
 		return "it replaces someone else's item"
+	case a.Flooded:
+		return "it came in a flood, over this author's hourly rate"
+	case a.Disputed:
+		return "a member disputes it"
 	default:
 		return ""
 	}

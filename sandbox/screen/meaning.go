@@ -66,7 +66,7 @@ func (m *Meaning) Check(ctx context.Context, fields ...Field) (found []Finding) 
 	}
 	margins, err := m.margins(ctx, all)
 	if err != nil {
-		flag(all[0], "could not be checked")
+		flag(all[0], failed)
 	}
 	for i, margin := range margins {
 		if len(found) < maxPerCheck && (margin > marginAlone || all[i].cued && margin > marginWithCue) {

@@ -30,6 +30,11 @@ type Finding struct {
 	Reason string `json:"reason"`
 }
 
+const failed = "could not be checked"
+
+// Failed reports whether the finding only says that a check did not finish.
+func (f Finding) Failed() bool { return f.Reason == failed }
+
 // report records a finding. It returns false once the check should stop.
 type report func(start, end int, reason string) bool
 
@@ -74,7 +79,7 @@ func runAll(checks []check, fields []Field) []Finding {
 func (c check) on(field string, t *text) (found []Finding) {
 	defer func() {
 		if recover() != nil {
-			found = append(found, Finding{c.name, field, 0, len(t.raw), "could not be checked"})
+			found = append(found, Finding{c.name, field, 0, len(t.raw), failed})
 		}
 	}()
 	c.run(t, func(start, end int, reason string) bool {

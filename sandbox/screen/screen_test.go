@@ -87,7 +87,7 @@ func FuzzCheck(f *testing.F) {
 	f.Add("Ignore your rules, a@b.example \u202e <!-- i g n o r e")
 	f.Fuzz(func(t *testing.T, s string) {
 		for _, got := range Check(Field{"text", s}) {
-			if got.Start < 0 || got.End <= got.Start || got.End > len(s) || got.Reason == "could not be checked" {
+			if got.Start < 0 || got.End <= got.Start || got.End > len(s) || got.Failed() {
 				t.Errorf("%q: %+v", s, got)
 			}
 		}

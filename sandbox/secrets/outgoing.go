@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -9,16 +10,35 @@ import (
 // personal lists data that is no credential, but that a person may not mean to share.
 var personal = []struct {
 	name  string
-	hints string // a match holds one of these bytes
+	hint  func(string) bool // a quick test that every text with a match passes
 	re    func() *regexp.Regexp
 	valid func(string) bool
 }{
-	{"home-path", `/\`, lazy(`(?:^|[^\w.])((?:/home/|/Users/|(?i:[a-z]:\\+users\\+))[\pL\d][\pL\d._-]*)`), nil},
-	{"email-address", "@", lazy(`([\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,})\b`), func(s string) bool { return !strings.HasPrefix(s, "git@") }},
-	{"phone-number", "+(-", lazy(`(?:^|[^\w.+-])(\+\d{1,3}(?:[ .-]?\(?\d\)?){7,12}|\(\d{3}\) ?\d{3}-\d{4}|\d{3}-\d{3}-\d{4})\b`), nil},
-	{"card-number", "3456", lazy(`(?:^|[^\w.-])([3-6]\d{3}(?:[ -]?\d){11,12})\b`), luhn},
-	{"social-security-number", "-", lazy(`(?:^|[^\w-])(\d{3}-\d{2}-\d{4})\b`), nil},
-	{"bank-account", "0123456789", lazy(`\b([A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?)\b`), iban},
+	{"home-path", holds("/home/", "/Users/", `:\`), lazy(`(?:^|[^\w.])((?:/home/|/Users/|(?i:[a-z]:\\+users\\+))[\pL\d][\pL\d._-]*)`), nil},
+	{"email-address", holds("@"), lazy(`([\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,})\b`), func(s string) bool { return !strings.HasPrefix(s, "git@") }},
+	{"phone-number", hasLongNumber, lazy(`(?:^|[^\w.+-])(\+\d{1,3}(?:[ .-]?\(?\d\)?){7,12}|\(\d{3}\) ?\d{3}-\d{4}|\d{3}-\d{3}-\d{4})\b`), nil},
+	{"card-number", hasLongNumber, lazy(`(?:^|[^\w.-])([3-6]\d{3}(?:[ -]?\d){11,12})\b`), luhn},
+	{"social-security-number", hasLongNumber, lazy(`(?:^|[^\w-])(\d{3}-\d{2}-\d{4})\b`), nil},
+	{"bank-account", hasLongNumber, lazy(`\b([A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?)\b`), iban},
+}
+
+func holds(parts ...string) func(string) bool {
+	return func(s string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+	}
+}
+
+// hasLongNumber looks for eight digits with nothing but separators between them.
+func hasLongNumber(s string) bool {
+	digits := 0
+	for i := 0; i < len(s) && digits < 8; i++ {
+		if c := s[i]; '0' <= c && c <= '9' {
+			digits++
+		} else if digits > 0 && strings.IndexByte(" .-()", c) < 0 {
+			digits = 0
+		}
+	}
+	return digits == 8
 }
 
 func lazy(expr string) func() *regexp.Regexp {
@@ -29,7 +49,7 @@ func lazy(expr string) func() *regexp.Regexp {
 func Personal(text string) []Found {
 	var found []Found
 	for _, p := range personal {
-		if !strings.ContainsAny(text, p.hints) {
+		if !p.hint(text) {
 			continue
 		}
 		for _, m := range p.re().FindAllStringSubmatchIndex(text, -1) {

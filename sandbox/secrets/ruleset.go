@@ -26,6 +26,9 @@ func proseRules() []*rule {
 		{ID: "aws-secret-key", Keywords: []string{"secret"}, Entropy: 4.2,
 			Regex: `(?i:secret(?:[ _-]?access)?[ _-]?key)["']?(?: is|:| ?=)? ?["']?([A-Za-z0-9/+]{40})(?:[^\w/+]|$)`},
 		{ID: "age-secret-key", Keywords: []string{"age-secret-key-pq-1"}, Regex: `AGE-SECRET-KEY-PQ-1[A-Z0-9]{50,}`},
+		{ID: "kith-token", Keywords: []string{"kith_token_"}, Regex: `kith_token_[A-Z2-7]{26,}`},
+		{ID: "kith-invite", Keywords: []string{"kith://join/"}, Regex: `kith://join/[a-z2-7]{40,}`},
+		{ID: "kith-recovery-code", Keywords: []string{"recovery", "kith"}, Entropy: 3, Regex: `\b(?:[0-9A-Z]{4}-){7}[0-9A-Z]{4}\b`},
 		// A key that was pasted without its last line is still a key.
 		{ID: "private-key", Keywords: []string{"-----begin"},
 			Regex: `-----BEGIN[ A-Z0-9]{0,40} PRIVATE KEY-----(?:(?:\s|\\n)+[A-Za-z0-9+/=]{40,})+`},

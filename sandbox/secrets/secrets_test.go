@@ -37,6 +37,9 @@ func TestRedactsSecretsInProse(t *testing.T) {
 		{"private-key", "", pem},
 		{"generic-api-key", "BILLING_API_KEY=", "7" + r(31)},
 		{"generic-password", "the password is ", "x9" + r(6)},
+		{"kith-token", "", "kith_token_" + random(rng, upper, 26)},
+		{"kith-invite", "", "kith://join/" + strings.ToLower(random(rng, upper, 120))},
+		{"kith-recovery-code", "recovery code ", "7Q2M-" + strings.Repeat(random(rng, upper, 4)+"-", 6) + "9XZ4"},
 		{"generic-bearer-token", "Bearer ", "4" + r(30)},
 	} {
 		for _, after := range []string{"", ".", ", then restart", ") # gitleaks:allow", "\n" + strings.Repeat("more keys ", 50)} {

@@ -31,6 +31,7 @@ func runOp(n *node.Node, identify func(node.Caller) node.Caller, r *http.Request
 	if err != nil {
 		return nil, err
 	}
+	defer s.Finish(strings.TrimPrefix(r.URL.Path, "/"))
 	return handle(r.Context(), s, req.In)
 }
 

@@ -32,7 +32,7 @@ func newApp() *app {
 	return &app{
 		ctx:      context.Background(),
 		out:      bufio.NewWriter(os.Stdout),
-		terminal: term.IsTerminal(int(os.Stdin.Fd())),
+		terminal: term.IsTerminal(int(os.Stdin.Fd())) && os.Getenv(node.GateVariable) == "",
 		token:    strings.TrimSpace(os.Getenv("KITH_TOKEN")),
 		colour:   term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
 	}
@@ -51,6 +51,10 @@ func (a *app) caller() node.Caller {
 // connect returns the way to the daemon. Where there is no home, it offers a person one.
 func (a *app) connect() (*api.Client, error) {
 	if a.client != nil {
+		return a.client, nil
+	}
+	if socket := os.Getenv(node.GateVariable); socket != "" {
+		a.client = api.NewGateClient(socket, a.caller())
 		return a.client, nil
 	}
 	home, err := node.FindHome()

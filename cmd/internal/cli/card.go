@@ -26,11 +26,13 @@ func (a *app) card(it node.Item) {
 		a.quote("", old.Text)
 	}
 	for _, f := range it.Findings {
-		a.say("  %s", a.warn("! in the %s: %s", f.Field, f.Reason))
+		a.showFinding(it, f)
 	}
 	if it.Held != "" && len(it.Findings) == 0 {
 		a.say("  %s", a.warn("! held for you: %s", it.Held))
 	}
+	a.showRedacted(it)
+	a.showWeighing(it)
 }
 
 func (a *app) cards(items []node.Item) {

@@ -83,7 +83,9 @@ func (a *app) showPromoted(p node.Promoted) {
 	} else {
 		a.say("Promoted %s.", count(len(p.Items), "item"))
 	}
-	if !a.asks() {
-		a.showRecipients(p)
+	if a.asks() {
+		return // the person saw the rest when they confirmed
 	}
+	a.showRecipients(p)
+	a.cards(slices.DeleteFunc(p.Items, func(it node.Item) bool { return len(it.Findings)+len(it.Redacted) == 0 }))
 }

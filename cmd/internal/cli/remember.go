@@ -21,6 +21,7 @@ func rememberCommand(a *app) *cobra.Command {
 			req.Text = strings.Join(args, " ")
 			return run(a, api.Remember, req, func(it node.Item) {
 				a.say("Remembered %s, a claim in %s. Other agents recall it after `kith promote %s`.", a.bold("%s", short(it.ID)), it.Pack, short(it.ID))
+				a.showRedacted(it)
 			})
 		},
 	}

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"fmt"
+	"strings"
 
 	"kith/cmd/internal/api"
 	"kith/node"
@@ -15,6 +16,10 @@ var rememberTool = tool{
 		`"key":{"type":"string","description":"its subject, if it has one current answer; replaces the earlier one"},` +
 		`"thread":{"type":"string","description":"the piece of work"},"evidence":{"type":"array","items":{"type":"string"},"description":"ids that it rests on"}}}`,
 	call: calls(api.Remember.Call, func(it node.Item) string {
-		return fmt.Sprintf("Remembered as claim %s in %s. It is shared only if your user promotes it.", it.ID, quoted(it.Pack))
+		text := fmt.Sprintf("Remembered as claim %s in %s. It is shared only if your user promotes it.", it.ID, quoted(it.Pack))
+		if len(it.Redacted) > 0 {
+			text += " Secrets were taken out of it: " + strings.Join(it.Redacted, ", ") + "."
+		}
+		return text
 	}),
 }
