@@ -2,6 +2,8 @@ package node
 
 import (
 	"context"
+	"errors"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -84,4 +86,18 @@ func document(v *replica.View, n uint32) (recall.Doc, error) {
 		doc.Author = p.Roster().Member(it.Author).Name
 	}
 	return doc, nil
+}
+
+// openIndex opens the index of a replica with so many documents. One that is
+// ahead of it, as when the store was put back from a copy, starts over: its
+// numbers would come to mean other items.
+func openIndex(dir string, docs int) (*recall.Index, error) {
+	index, err := recall.Open(dir)
+	if err != nil || index.Len() <= docs {
+		return index, err
+	}
+	if err := errors.Join(index.Close(), os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
+		return nil, err
+	}
+	return recall.Open(dir)
 }

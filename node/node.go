@@ -15,7 +15,6 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"kith/node/audit"
-	"kith/node/recall"
 	"kith/node/replica"
 	"kith/node/store"
 )
@@ -68,7 +67,7 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 	if n.replica, err = replica.Open(n.store, id, replica.Options{Now: n.now, Settled: settled}); err != nil {
 		return nil, err
 	}
-	index, err := recall.Open(home.path(indexDir))
+	index, err := openIndex(home.path(indexDir), n.replica.View().Docs())
 	if err != nil {
 		return nil, err
 	}
