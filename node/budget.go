@@ -2,6 +2,7 @@ package node
 
 import (
 	"encoding/json"
+	"slices"
 
 	"kith/node/recall"
 )
@@ -28,8 +29,8 @@ func tokens(v any) int {
 	return recall.Tokens(string(data))
 }
 
-// fit keeps the results that the budget has room for, best first. The first
-// that does not fit is cut to an excerpt, if it is the best or there is room for one.
+// fit keeps the results that the budget has room for, best first. One that
+// does not fit is cut to an excerpt, if it is the best or there is room for one.
 func (r *Recalled) fit(budget int, query string) {
 	if budget == 0 {
 		return
@@ -37,30 +38,44 @@ func (r *Recalled) fit(budget int, query string) {
 	all := r.Results
 	r.Results, r.Omitted = all[:0], len(all)
 	room := budget - tokens(r)
+	left := room
+	tight := slices.ContainsFunc(all, func(it Item) bool { left -= costOf(it); return left < 0 })
+	if !tight {
+		r.Results, r.Omitted = all, 0
+		return
+	}
 	for i, it := range all {
-		signals := it.Signals // an explanation is for a person, and changes no result
-		it.Signals = nil
-		cost := tokens(&it)
+		// Another result is worth more than labels that `why` can give.
+		if it.Thread, it.Evidence = "", nil; it.Ref != "" {
+			it.Source, it.Place = "", ""
+		}
+		cost := costOf(it)
 		if cost > room && (i == 0 || room >= leastExcerpt) {
 			it, cost = excerptOf(it, query, room)
 		}
-		if cost > room {
-			break
+		if cost <= room {
+			r.Results, room = append(r.Results, it), room-cost
+		} else if i == 0 {
+			break // a lesser result must not pass for the best
 		}
-		it.Signals, room = signals, room-cost
-		r.Results = append(r.Results, it)
 	}
 	r.Omitted -= len(r.Results)
+}
+
+// costOf leaves out the explanation, so that asking for one changes no result.
+func costOf(it Item) int {
+	it.Signals = nil
+	return tokens(&it)
 }
 
 // excerptOf shortens an item until it costs at most room, or can be no shorter.
 func excerptOf(whole Item, query string, room int) (it Item, cost int) {
 	it = whole
-	it.Cut, it.Excerpt, it.Evidence, it.Thread, it.Key = true, "", nil, "", ""
+	it.Cut, it.Excerpt, it.Key = true, "", ""
 	for size := 4 * room; ; size = size * 3 / 4 {
 		it.Text = recall.Excerpt(whole.Text, query, size)
 		it.Why = recall.Excerpt(whole.Why, query, max(size/4, size-len(it.Text)))
-		if cost = tokens(&it); cost <= room {
+		if cost = costOf(it); cost <= room {
 			return it, cost
 		}
 		if size < 32 {
@@ -69,5 +84,5 @@ func excerptOf(whole Item, query string, room int) (it Item, cost int) {
 	}
 	// Labels can be long too.
 	it.Why, it.Ref, it.Speaker, it.Place, it.Source = "", "", "", "", ""
-	return it, tokens(&it)
+	return it, costOf(it)
 }

@@ -5,10 +5,7 @@ import (
 	"slices"
 )
 
-const (
-	keepShare = 0.33 // of the best candidate's relevance
-	longQuery = 6    // terms; of a longer query nobody expects all
-)
+const longQuery = 6 // terms; of a longer query nobody expects all
 
 // cutOff drops the candidates that are far behind the best. If not even one
 // is evidently about the query, the best is only the least bad, and all go.
@@ -20,7 +17,12 @@ func (s *search) cutOff(ranked []*candidate) []*candidate {
 	for _, c := range ranked {
 		best = max(best, c.relevance)
 	}
-	return slices.DeleteFunc(ranked, func(c *candidate) bool { return c.relevance < keepShare*best })
+	return slices.DeleteFunc(ranked, func(c *candidate) bool {
+		if c.traits&spoken != 0 { // more signals multiply a turn's score, so turns lie further apart
+			return c.relevance < 0.25*best
+		}
+		return c.relevance < 0.33*best
+	})
 }
 
 func (s *search) evident(c *candidate) bool {

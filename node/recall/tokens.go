@@ -19,12 +19,16 @@ func Tokens(text string) int {
 		switch {
 		case r >= utf8.RuneSelf:
 			cost += [...]int{2: whole / 2, 3: whole, 4: 3 * whole}[utf8.RuneLen(r)]
-		case r == ' ':
+		case r == ' ', r == '\'' && unicode.IsLetter(prev): // both join the token that follows
 		case run == 1:
 			cost += whole
 		case unicode.IsLower(r): // a word is one token, unless it is long
 			if run > 7 {
 				cost += whole / 2
+			}
+		case !unicode.IsDigit(r) && !unicode.IsUpper(r):
+			if run%4 == 1 {
+				cost += whole
 			}
 		case run%3 == 1 || unicode.IsUpper(r) && run%2 == 1:
 			cost += whole
