@@ -6,13 +6,56 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"time"
 )
 
 const (
-	fillBatch = 32
-	maxPause  = 30 * time.Second
+	fillBatch  = 32
+	maxPause   = 30 * time.Second // after failures
+	maxGiveWay = 5 * time.Second  // to writers, before each batch
 )
+
+// arrivals tell the filler that docs have come, and whether more are likely.
+// Writers wait for their answer and the filler does not, so it gives way.
+type arrivals struct {
+	wake chan struct{}
+
+	mu         sync.Mutex
+	last, lull time.Time
+}
+
+func (a *arrivals) note(docs int) {
+	const betweenBatches, betweenWrites = 500 * time.Millisecond, 50 * time.Millisecond
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	now := time.Now()
+	if docs > fillBatch {
+		a.lull = now.Add(betweenBatches)
+	} else if now.Sub(a.last) < betweenWrites {
+		a.lull = now.Add(betweenWrites)
+	}
+	a.last = now
+	select {
+	case a.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (a *arrivals) awaitLull(ctx context.Context) {
+	for giveUp := time.Now().Add(maxGiveWay); ctx.Err() == nil; {
+		a.mu.Lock()
+		wait := min(time.Until(a.lull), time.Until(giveUp))
+		a.mu.Unlock()
+		if wait <= 0 {
+			return
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+}
 
 // A filler embeds the docs that have no vector in a space, newest first.
 type filler struct {
@@ -26,10 +69,11 @@ type filler struct {
 func (f *filler) run(ctx context.Context) {
 	var pause time.Duration
 	for ctx.Err() == nil {
+		f.x.added.awaitLull(ctx)
 		if f.line(); len(f.waiting) == 0 {
 			f.x.models.items.note(f.settle())
 			select {
-			case <-f.x.added:
+			case <-f.x.added.wake:
 			case <-ctx.Done():
 			}
 			continue
@@ -52,7 +96,7 @@ func (f *filler) run(ctx context.Context) {
 		pause = min(max(2*pause, 100*time.Millisecond), maxPause)
 		select {
 		case <-time.After(pause):
-		case <-f.x.added:
+		case <-f.x.added.wake:
 		case <-ctx.Done():
 		}
 	}

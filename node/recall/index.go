@@ -37,7 +37,7 @@ type Doc struct {
 type Index struct {
 	dir    string
 	models models
-	added  chan struct{} // wakes the filler
+	added  *arrivals
 
 	writing  sync.Mutex // taken before mu; analysis and file writes do not stop a search
 	analyzer analyzer
@@ -59,7 +59,7 @@ func Open(dir string) (*Index, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("open the recall index: %w", err)
 	}
-	x := &Index{dir: dir, added: make(chan struct{}, 1), terms: map[string]*postings{}, places: map[place]uint32{}}
+	x := &Index{dir: dir, added: &arrivals{wake: make(chan struct{}, 1)}, terms: map[string]*postings{}, places: map[place]uint32{}}
 	x.analyzer.stems = map[string]token{}
 	var err error
 	if x.journal, err = openJournal(filepath.Join(dir, "words"), x.insert); err != nil {
@@ -95,10 +95,7 @@ func (x *Index) Add(docs ...Doc) {
 		}
 		x.mu.Unlock()
 	}
-	select {
-	case x.added <- struct{}{}:
-	default:
-	}
+	x.added.note(len(docs))
 }
 
 func (x *Index) insert(r record) {

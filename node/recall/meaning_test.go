@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -36,7 +35,7 @@ func catchUp(t testing.TB, x *Index, model Embedder) {
 		if p.Err != nil {
 			t.Fatal(p.Err)
 		}
-		runtime.Gosched()
+		time.Sleep(time.Millisecond)
 	}
 }
 
@@ -134,7 +133,7 @@ func TestEmbeddingGoesNewestFirstAndResumes(t *testing.T) {
 		if err := x.SetEmbedder(stalls); err != nil {
 			t.Fatal(err)
 		}
-		synctest.Wait()
+		time.Sleep(time.Minute) // on synctest's clock
 		if p := x.Progress(); p.Pending != len(older) || !p.Semantic {
 			t.Fatalf("with one batch done: %+v", p)
 		}
@@ -147,6 +146,25 @@ func TestEmbeddingGoesNewestFirstAndResumes(t *testing.T) {
 			t.Errorf("embedded %d docs after the restart, want %d", len(model.items), len(older))
 		}
 		expect(t, x, Query{Text: "automobile"}, 0)
+	})
+}
+
+func TestEmbeddingGivesWayToAnImportButNotForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		x := openWithTexts(t, t.TempDir(), nil)
+		x.SetTexts(func(_ context.Context, docs []uint32) ([]string, error) { return withFiller(len(docs)), nil })
+		catchUp(t, x, &thesaurus{})
+		synctest.Wait()
+		embeddedAfter := func(d time.Duration) int {
+			for range d / (100 * time.Millisecond) {
+				x.Add(slices.Repeat([]Doc{{Text: "note"}}, 2*fillBatch)...)
+				time.Sleep(100 * time.Millisecond) // on synctest's clock
+			}
+			return x.Len() - x.Progress().Pending
+		}
+		if early, late := embeddedAfter(maxGiveWay/2), embeddedAfter(maxGiveWay); early != 0 || late == 0 {
+			t.Errorf("embedded %d docs early in the import, and %d late", early, late)
+		}
 	})
 }
 
