@@ -24,6 +24,8 @@ type Options struct {
 	Now func() time.Time
 	// FS holds the store.
 	FS vfs.FS
+	// Network stands in for KITH_NETWORK.
+	Network string
 }
 
 // A Node is an open home.
@@ -34,6 +36,7 @@ type Node struct {
 	replica  *replica.Replica
 	index    *indexer
 	models   *models
+	network  *network
 	served   *audit.Log
 	screener screener
 
@@ -80,6 +83,10 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 		return nil, err
 	}
 	n.closers = append(n.closers, n.served.Close)
+	if n.network, err = newNetwork(n, opts.Network); err != nil {
+		return nil, err
+	}
+	n.closers = append(n.closers, n.network.close)
 	return n, nil
 }
 
@@ -92,6 +99,9 @@ func settled(tx *replica.Tx, item *replica.Settled) {
 // Start begins the work that nobody waits for.
 func (n *Node) Start() error {
 	if err := startModels(n); err != nil {
+		return err
+	}
+	if err := n.network.follow(); err != nil {
 		return err
 	}
 	n.onUpdate("indexing", func(context.Context) error { return n.index.advance() })

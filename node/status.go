@@ -17,17 +17,22 @@ type State struct {
 	Semantic bool `json:"semantic"`
 	Models
 	// Waiting is the size of the inbox.
-	Waiting int    `json:"waiting"`
-	Packs   []Pack `json:"packs"`
+	Waiting int     `json:"waiting"`
+	Packs   []Pack  `json:"packs"`
+	Network Network `json:"network"`
 }
 
 // Status reports on the node and the caller's packs.
 func Status(ctx context.Context, s *Session, _ struct{}) (State, error) {
 	packs, err := ListPacks(ctx, s, struct{}{})
+	if err != nil {
+		return State{}, err
+	}
+	network, err := Peers(ctx, s, "")
 	id, progress := s.view.Identity, s.index.Progress()
 	return State{
 		PID: os.Getpid(), Name: id.Cert.Name, Person: id.Person().Short(), Device: id.Device().Short(),
 		Indexing: max(0, s.view.Docs()-s.index.Len()) + progress.Pending, Semantic: progress.Semantic, Models: s.models.state(progress),
-		Waiting: s.view.Count(s.awaits), Packs: packs.Packs,
+		Waiting: s.view.Count(s.awaits), Packs: packs.Packs, Network: network,
 	}, err
 }

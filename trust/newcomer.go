@@ -32,3 +32,9 @@ func (r *Roster) Foresees(e *ledger.Entry, c *Cert) bool {
 	return len(grant.Certs) == 1 && grant.Certs[0].Person == c.Person && !r.Revokes(c) && r.Rank(e.Person) >= needed &&
 		slices.ContainsFunc(r.devices, func(d Cert) bool { return d.Person == e.Person && d.Device() == e.Device })
 }
+
+// RemovedSince reports whether an owner's removal of a person came after the
+// first n entries of this node's [History].
+func (r *Roster) RemovedSince(p ontology.PersonID, n int) bool {
+	return slices.ContainsFunc(r.removals[p], func(c *change) bool { return !c.isLeave() && c.n >= n })
+}

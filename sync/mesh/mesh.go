@@ -158,6 +158,9 @@ func (m *Mesh) Host() host.Host { return m.host }
 // Addrs lists where this device can be dialled, the farthest-reaching first.
 func (m *Mesh) Addrs() []ma.Multiaddr { return m.mode.usable(m.host.Addrs()) }
 
+// Where names [Mesh.Addrs] for a person.
+func (m *Mesh) Where() string { return places(m.Addrs()) }
+
 // Connected reports whether streams can be opened to id now.
 func (m *Mesh) Connected(id peer.ID) bool {
 	return m.host.Network().Connectedness(id) == network.Connected

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/libp2p/go-libp2p/core/control"
 	"github.com/libp2p/go-libp2p/core/network"
@@ -33,6 +34,20 @@ func ParseMode(s string) (Mode, error) {
 		return m, nil
 	}
 	return "", fmt.Errorf("KITH_NETWORK is %q: set it to direct, public or loopback", s)
+}
+
+// ParseBootstrap reads the value of KITH_BOOTSTRAP: multiaddrs that end in
+// /p2p/ID, with commas between them.
+func ParseBootstrap(s string) ([]peer.AddrInfo, error) {
+	var entries []peer.AddrInfo
+	for text := range strings.FieldsSeq(strings.ReplaceAll(s, ",", " ")) {
+		entry, err := peer.AddrInfoFromString(text)
+		if err != nil {
+			return nil, fmt.Errorf("KITH_BOOTSTRAP holds %q: give addresses such as /dns/HOST/tcp/PORT/p2p/ID", text)
+		}
+		entries = append(entries, *entry)
+	}
+	return entries, nil
 }
 
 func (m Mode) allows(a ma.Multiaddr) bool {

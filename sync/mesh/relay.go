@@ -101,17 +101,27 @@ func (m *Mesh) enter(ctx context.Context, r Relay) error {
 	return err
 }
 
+// CheckRelay reports why r cannot be used from here.
+func (m *Mesh) CheckRelay(ctx context.Context, r Relay) error {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	m.clearBackoff(r.ID)
+	if err := m.enter(ctx, r); err != nil {
+		return errors.New(explain(err))
+	}
+	return nil
+}
+
 // keepRelay holds a place at a relay, so that members can be put through.
 func (m *Mesh) keepRelay(ctx context.Context, k *keeper) {
 	for ctx.Err() == nil {
 		var renew time.Duration
 		err := k.attempt(ctx, func(ctx context.Context, _ []Relay) error {
+			if err := m.CheckRelay(ctx, *k.relay); err != nil {
+				return err
+			}
 			ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 			defer cancel()
-			m.clearBackoff(k.id)
-			if err := m.enter(ctx, *k.relay); err != nil {
-				return errors.New(explain(err))
-			}
 			place, err := client.Reserve(ctx, m.host, peer.AddrInfo{ID: k.id})
 			if err != nil {
 				return errRelayFull

@@ -22,6 +22,7 @@ func (a *app) showStatus(st node.State) {
 	a.say("")
 	a.showPacks(st.Packs)
 	a.say("")
+	a.showSync(st.Network)
 	a.showModelTrouble(st.Models)
 	if st.Indexing > 0 {
 		a.say("Still indexing %s.", count(st.Indexing, "item"))
