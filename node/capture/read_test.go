@@ -69,7 +69,7 @@ var samples = map[string][]string{
 		"line 18||Deploy runbook > Rollback > Database\n- Restore the snapshot\n- Replay the café's log",
 		"line 21||Deploy runbook > Open questions",
 	},
-	"main.py": {"line 1||main.py\nimport os\n\ndef first():\n    a = 1\n\n    return a"},
+	"main.go": {"line 1||main.go\npackage main\n\nfunc first() int {\n\ta := 1\n\n\treturn a\n}"},
 	"page.html": {
 		"line 7||Team handbook > On call\nPages go to the primary first & then to the café.",
 		"line 10||Team handbook > On call > Rota\nWeek | Team\n\n1 | Search",

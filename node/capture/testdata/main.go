@@ -1,0 +1,7 @@
+package main
+
+func first() int {
+	a := 1
+
+	return a
+}

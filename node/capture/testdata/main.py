@@ -1,7 +1,0 @@
-import os
-
-
-def first():
-    a = 1
-
-    return a
