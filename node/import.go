@@ -28,8 +28,8 @@ func Import(ctx context.Context, s *Session, req ImportRequest) (Imported, error
 			list, err := Sources(ctx, s, ImportRequest{paths, req.Pack, req.Tier})
 			return list.Sources, err
 		},
-		Take: func(ctx context.Context, parts []feed.Part) (feed.Tally, error) {
-			return Take(ctx, s, TakeRequest{parts, req.Pack, req.Tier})
+		Take: func(ctx context.Context, parts []feed.Part, more bool) (feed.Tally, error) {
+			return Take(ctx, s, TakeRequest{parts, req.Pack, req.Tier, more})
 		},
 	}, req.Paths, nil)
 	return tally, errors.Join(err, tally.Err())

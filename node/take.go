@@ -22,6 +22,8 @@ type TakeRequest struct {
 	Parts []feed.Part `json:"parts"`
 	Pack  string      `json:"pack,omitempty"`
 	Tier  string      `json:"tier,omitempty"`
+	// More says that another call follows, so these can be indexed meanwhile.
+	More bool `json:"more,omitempty"`
 }
 
 // Take stores parts of files in one transaction. It adds the passages that are
@@ -41,8 +43,12 @@ func Take(_ context.Context, s *Session, req TakeRequest) (Imported, error) {
 		}
 		parts = append(parts, p)
 	}
-	err = s.update(func(tx *replica.Tx) error {
-		in.tx = tx
+	update := s.update
+	if req.More {
+		update = s.replica.Update
+	}
+	err = update(func(tx *replica.Tx) error {
+		in.tx, s.view = tx, tx.View
 		for i := range parts {
 			if err := in.part(&parts[i]); err != nil {
 				return err

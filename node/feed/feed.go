@@ -18,7 +18,8 @@ import (
 type Sink struct {
 	// Known lists the files at or under some paths that the node holds.
 	Known func(ctx context.Context, paths []string) ([]Source, error)
-	Take  func(ctx context.Context, parts []Part) (Tally, error)
+	// Take stores parts. Once it has returned with more unset, all can be recalled.
+	Take func(ctx context.Context, parts []Part, more bool) (Tally, error)
 }
 
 // A Source is a file as it was when last imported.
@@ -116,6 +117,7 @@ type batch struct {
 	parts           []Part
 	bytes, passages int
 	tally           Tally
+	last            bool
 }
 
 func (r *run) all(ctx context.Context, paths []string) (Tally, error) {
@@ -149,12 +151,13 @@ func (r *run) all(ctx context.Context, paths []string) (Tally, error) {
 		for _, s := range sources {
 			r.sweep(ctx, s.Path)
 		}
+		r.batch.last = true
 		r.flush(ctx)
 	}()
 	for b := range r.batches {
 		total.add(b.tally)
 		if len(b.parts) > 0 && ctx.Err() == nil {
-			taken, err := r.sink.Take(ctx, b.parts)
+			taken, err := r.sink.Take(ctx, b.parts, !b.last)
 			if total.add(taken); err != nil {
 				cancel(err)
 			}

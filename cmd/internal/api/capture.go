@@ -25,8 +25,8 @@ func (c *Client) Sink(pack, tier string) feed.Sink {
 			list, err := Sources.Call(ctx, c, node.ImportRequest{Paths: paths, Pack: pack, Tier: tier})
 			return list.Sources, err
 		},
-		Take: func(ctx context.Context, parts []feed.Part) (feed.Tally, error) {
-			return Take.Call(ctx, c, node.TakeRequest{Parts: parts, Pack: pack, Tier: tier})
+		Take: func(ctx context.Context, parts []feed.Part, more bool) (feed.Tally, error) {
+			return Take.Call(ctx, c, node.TakeRequest{Parts: parts, Pack: pack, Tier: tier, More: more})
 		},
 	}
 }
