@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -38,8 +39,31 @@ func reach[T any](socket string, f func(path string) (T, error)) (T, error) {
 	return f(filepath.Join(link, filepath.Base(socket)))
 }
 
+// dial returns a connection that a living daemon has accepted. A dying one's
+// socket still takes connections for a moment, and a call sent there is lost.
 func dial(ctx context.Context, socket string) (net.Conn, error) {
-	return reach(socket, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
+	conn, err := reach(socket, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	if _, err := io.ReadFull(conn, make([]byte, len(greeting))); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+const greeting = "kith\n"
+
+type greeter struct{ net.Listener }
+
+func (g greeter) Accept() (net.Conn, error) {
+	conn, err := g.Listener.Accept()
+	if err == nil {
+		_, _ = io.WriteString(conn, greeting) // a caller that has gone fails its first read too
+	}
+	return conn, err
 }
 
 // listen replaces a socket that a dead daemon left. The caller removes it when done.
@@ -57,5 +81,5 @@ func listen(socket string) (net.Listener, error) {
 	if err := os.Chmod(socket, 0o600); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
-	return l, nil
+	return greeter{l}, nil
 }
