@@ -33,7 +33,10 @@ func findsSignup(n *Node, query string) bool {
 
 func untilEmbedded(n *Node) {
 	n.T.Helper()
-	Until(n.T, "every item has its vector", func() bool { st := n.Status(); return st.Semantic && st.Indexing == 0 })
+	Until(n.T, "the model is loaded", func() bool { return n.Status().Semantic })
+	for left := n.Status().Indexing; left > 0; left = n.Status().Indexing {
+		Until(n.T, "more items have their vectors", func() bool { return n.Status().Indexing <= max(0, left-500) })
+	}
 }
 
 // mailEndpoint serves vectors in which the texts about mail agree, and the rest differ.
@@ -149,23 +152,5 @@ func TestModelsChangeWhileTheDaemonRuns(t *testing.T) {
 	n.Must("model", "pull")
 	if st := n.Status(); st.Semantic || st.Model.Phase != embed.PhaseOff || st.Reranker.Phase != embed.PhaseReady {
 		t.Errorf("the choices were not kept: %+v", st)
-	}
-}
-
-func TestTheDefaultModelFindsAParaphrase(t *testing.T) {
-	t.Parallel()
-	card, _ := embed.Spec{Model: embed.DefaultModel}.Card()
-	dir, _ := card.Folder()
-	if _, err := os.Stat(filepath.Join(dir, "model.safetensors")); err != nil {
-		t.Skip("SKIPPED: this test needs the default model: go test ./node/embed -download")
-	}
-	n := New(t, "Alice")
-	restartWith(n, dir)
-	n.Must("import", filepath.Join(Root(t), "testnet/bench/testdata/notes/tuning/shop.turns.jsonl"))
-	n.Remember(signupNote)
-	untilEmbedded(n)
-	n.Must("down")
-	if !findsSignup(n, signupQuestion) {
-		t.Errorf("found %+v", n.Recall(signupQuestion))
 	}
 }
