@@ -46,8 +46,8 @@ func (s *search) score(c *candidate, parts *[]Part) {
 // asked for.
 func (s *search) form(c *candidate, score float32) float32 {
 	factor := float32(1)
-	if c.traits&spoken == 0 {
-		factor = 1.4
+	if c.traits&spoken != 0 || c.thread != 0 && c.turn > 0 {
+		factor = 0.71
 	}
 	if c.thread != 0 && c.traits&endsAsking != 0 {
 		factor *= 0.85
