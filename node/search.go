@@ -24,9 +24,9 @@ type Filters struct {
 
 // A scope is the items that a caller may recall and that pass their filters.
 type scope struct {
-	view          *replica.View
-	standing      func(*replica.Class) *ontology.Standing // nil for a class outside it
-	since, before int64
+	view *replica.View
+	// of returns the standing through which a document is in scope, or nil.
+	of func(doc uint32) *ontology.Standing
 }
 
 func (s *Session) scope(f Filters) (*scope, error) {
@@ -40,15 +40,27 @@ func (s *Session) scope(f Filters) (*scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &scope{
-		view: s.view, since: cmp.Or(millis(f.Since), math.MinInt64), before: cmp.Or(millis(f.Before), math.MaxInt64),
-		standing: replica.PerClass(s.view, func(c *replica.Class) *ontology.Standing {
-			if st, sight := s.viewer.Best(c.Standings); sight == ontology.Recallable && passes(st) {
-				return st
-			}
+	view := s.view
+	standing := replica.PerDoc(view, func(c *replica.Class) *ontology.Standing {
+		if st, sight := s.viewer.Best(c.Standings); sight == ontology.Recallable && passes(st) {
+			return st
+		}
+		return nil
+	})
+	if f.Since.IsZero() && f.Before.IsZero() {
+		return &scope{view, standing}, nil
+	}
+	since, before := cmp.Or(millis(f.Since), math.MinInt64), cmp.Or(millis(f.Before), math.MaxInt64)
+	return &scope{view, func(doc uint32) *ontology.Standing {
+		st := standing(doc)
+		if st == nil {
 			return nil
-		}),
-	}, nil
+		}
+		if at := view.Doc(doc).At; at < since || at >= before {
+			return nil
+		}
+		return st
+	}}, nil
 }
 
 func (s *Session) standingFilter(f Filters) (_ func(*ontology.Standing) bool, err error) {
@@ -75,18 +87,6 @@ func (s *Session) standingFilter(f Filters) (_ func(*ontology.Standing) bool, er
 			(f.Kind == "" || cmp.Or(st.Kind, ontology.Fact) == want.Kind) &&
 			(f.Author == "" || st.Author == want.Author)
 	}, nil
-}
-
-// of returns the standing through which a document is in scope, or nil.
-func (sc *scope) of(doc uint32) *ontology.Standing {
-	if int(doc) >= sc.view.Docs() {
-		return nil
-	}
-	class, at := sc.view.ClassOf(doc)
-	if at < sc.since || at >= sc.before {
-		return nil
-	}
-	return sc.standing(class)
 }
 
 // prior prefers, of two equally relevant items, the one that a person stands

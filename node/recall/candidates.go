@@ -15,8 +15,7 @@ type candidate struct {
 	match    []float32 // for each query term, its count here, scaled by length
 	coverage float32   // the part of the query that it accounts for
 	matched  int       // query terms that it holds
-	cosine   float32   // with the query, if embedded
-	meaning  float32   // the cosine, on the scale of words
+	meaning  float32   // its nearness to the query, on the scale of words
 
 	embedded         bool
 	relevance, score float32

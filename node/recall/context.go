@@ -48,7 +48,12 @@ func (s *search) nominateNeighbours() {
 
 // turn finds the doc that is offset turns from another.
 func (x *Index) turn(from uint32, offset int32) (uint32, bool) {
-	doc, ok := x.places[x.docs[from].place(offset)]
+	want := x.docs[from].place(offset)
+	// Turns are mostly added in order, and the map is slow to reach.
+	if doc := from + uint32(offset); doc < uint32(len(x.docs)) && x.docs[doc].place(0) == want {
+		return doc, true
+	}
+	doc, ok := x.places[want]
 	return doc, ok
 }
 

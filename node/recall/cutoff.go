@@ -21,7 +21,9 @@ func (s *search) cutOff(ranked []*candidate) []*candidate {
 		if c.traits&spoken != 0 { // more signals multiply a turn's score, so turns lie further apart
 			return c.relevance < 0.25*best
 		}
-		return c.relevance < 0.33*best
+		// Among docs that are all alike, an odd one stands out for any query.
+		odd := c.embedded && c.coverage == 0 && c.thread == 0
+		return c.relevance < 0.33*best || odd && s.probe.margin(c.doc) < -0.05
 	})
 }
 
@@ -32,8 +34,7 @@ func (s *search) evident(c *candidate) bool {
 	case c.coverage >= 0.5 || s.nearness(c.at) == 1:
 		return true
 	}
-	unrelated := s.probe.space.model.Unrelated()
-	margin := (c.cosine - unrelated) / (1 - unrelated)
+	margin := s.probe.margin(c.doc)
 	// Small talk is a little like everything, so a turn has more to show than a note.
 	if c.traits&spoken != 0 {
 		return margin+0.3*c.coverage >= 0.24

@@ -2,29 +2,15 @@ package recall
 
 import (
 	"context"
-	"math"
 	"math/bits"
 	"slices"
 )
 
 const (
 	meaningNominees = 48
-	rescored        = 256 // docs whose full vector is read, of those with the nearest signs
-	backgroundSize  = 128
+	rescored        = 256  // docs whose full vector is read, of those with the nearest signs
 	meaningWeight   = 0.15 // of a full match in words, for each standard deviation
 )
-
-// A probe is the query in one model's space.
-type probe struct {
-	space   *space
-	vector  []float32
-	slot    []byte
-	cosines map[uint32]float32
-
-	// How near the query is to docs in general. Models, and questions, differ
-	// too much for a bare cosine to mean anything.
-	mean, spread float32
-}
 
 func (s *search) embedQuery(ctx context.Context) {
 	s.x.mu.RLock()
@@ -35,35 +21,29 @@ func (s *search) embedQuery(ctx context.Context) {
 		return
 	}
 	s.x.models.query.try(ctx, func(ctx context.Context) error {
-		vector, err := sp.model.Query(ctx, s.firstPerson())
+		text, rewritten := s.firstPerson()
+		vector, err := sp.model.Query(ctx, text)
 		if err == nil {
 			vector, err = sp.unit(vector)
 		}
 		if err == nil && slices.ContainsFunc(vector, func(v float32) bool { return v != 0 }) {
-			s.probe = &probe{space: sp, vector: vector, slot: make([]byte, sp.file.slotSize()), cosines: make(map[uint32]float32, 1024)}
+			if s.probe = newProbe(sp, vector); rewritten {
+				s.probe.centring = 0.3 // the centre of a conversation is in the first person too
+			}
 		}
 		return err
 	})
-}
-
-func (p *probe) cosine(doc uint32) (float32, bool) {
-	cosine, ok := p.cosines[doc]
-	if !ok {
-		if cosine, ok = p.space.cosine(doc, p.vector, p.slot); ok {
-			p.cosines[doc] = cosine
-		}
-	}
-	return cosine, ok
 }
 
 func (s *search) nominateByMeaning() {
 	if s.probe == nil {
 		return
 	}
+	s.probe.aim(s.view.sample)
 	list := s.shortlist(meaningNominees)
 	for _, o := range s.nearestSigns() {
-		if cosine, ok := s.probe.cosine(o.doc); ok {
-			list.offer(o.doc, 1+cosine)
+		if z, ok := s.probe.standing(o.doc); ok {
+			list.offer(o.doc, 10+z) // a shortlist takes only scores above 0
 		}
 	}
 	for _, o := range list.trim() {
@@ -74,7 +54,7 @@ func (s *search) nominateByMeaning() {
 // nearestSigns scans every doc for agreement with the query's signs. The
 // query's larger components count threefold, which halves the error.
 func (s *search) nearestSigns() []offer {
-	sp, vector := s.probe.space, s.probe.vector
+	sp, vector := s.probe.space, s.probe.aimed
 	sizes := make([]float32, len(vector))
 	for i, v := range vector {
 		sizes[i] = max(v, -v)
@@ -105,24 +85,6 @@ func (s *search) nearestSigns() []offer {
 	return list.trim()
 }
 
-// measureBackground estimates the mean and spread of the query's cosines. A
-// few imagined unrelated docs steady both in a very small pack.
-func (p *probe) measureBackground(sample []uint32) {
-	const imagined = 8
-	unrelated := p.space.model.Unrelated()
-	usualSpread := 0.1 * (1 - unrelated)
-	usual := unrelated - 2*usualSpread
-	var n, sum, squares float32
-	for i := range min(len(sample), backgroundSize) {
-		if cosine, ok := p.cosine(sample[i*len(sample)/min(len(sample), backgroundSize)]); ok {
-			n, sum, squares = n+1, sum+cosine, squares+cosine*cosine
-		}
-	}
-	n, sum, squares = n+imagined, sum+imagined*usual, squares+imagined*(usual*usual+usualSpread*usualSpread)
-	p.mean = sum / n
-	p.spread = float32(math.Sqrt(float64(squares/n - p.mean*p.mean)))
-}
-
 // distrustWords lowers the weight of words when no doc holds much of the
 // query. The asker then has other words than the writer, and a stray match
 // would bury the paraphrase.
@@ -140,12 +102,11 @@ func (s *search) matchMeaning() {
 	if s.probe == nil {
 		return
 	}
-	s.probe.measureBackground(s.view.sample)
 	s.distrustWords()
 	for i := range s.candidates {
 		c := &s.candidates[i]
-		if c.cosine, c.embedded = s.probe.cosine(c.doc); c.embedded {
-			c.meaning = meaningWeight * max(0, (c.cosine-s.probe.mean)/s.probe.spread-0.5)
+		if z, ok := s.probe.standing(c.doc); ok {
+			c.meaning, c.embedded = meaningWeight*max(0, z-0.5), true
 		} else {
 			// A doc that waits for its vector must not lose to those that have one.
 			c.meaning = meaningWeight * 5 * s.words(c, 0)

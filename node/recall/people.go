@@ -62,13 +62,14 @@ func (t *queryTerm) namedShare(score float32) float32 {
 // firstPerson rewrites a question about someone who speaks in a thread as
 // they would put it. Their turns say "I" and "my", never their name, and a
 // name would draw a model to the turns that greet them.
-func (s *search) firstPerson() string {
+func (s *search) firstPerson() (text string, rewritten bool) {
 	s.x.mu.RLock()
 	defer s.x.mu.RUnlock()
 	var words []string
 	for word := range strings.FieldsSeq(s.Text) {
 		term := new(analyzer).nameTerm(word)
 		if all := s.x.terms[namePrefix+term]; all != nil && slices.ContainsFunc(*all, s.visiblySpoken) {
+			rewritten = true
 			if last := len(words) - 1; last >= 0 && words[last] == "I" {
 				words = words[:last] // a name of two words
 			}
@@ -80,7 +81,7 @@ func (s *search) firstPerson() string {
 		}
 		words = append(words, word)
 	}
-	return strings.Join(words, " ")
+	return strings.Join(words, " "), rewritten
 }
 
 func (s *search) visiblySpoken(p posting) bool {

@@ -29,6 +29,13 @@ type row struct {
 	class atomic.Pointer[Class]
 }
 
+// A document is a row's place in the recall index. It repeats the row's class,
+// since a search asks for that of thousands, and rows are too large to stay in cache.
+type document struct {
+	row   uint32
+	class atomic.Uint32
+}
+
 // A Row is an item as the catalog has it.
 type Row struct {
 	ID ontology.ID
@@ -91,9 +98,12 @@ func (r *Replica) setRow(v *View, n int, value *rowValue, standings []ontology.S
 	}
 	if v.rows[n].doc.Swap(value.doc) != value.doc {
 		if short := int(value.doc) - len(v.docs); short > 0 {
-			v.docs = append(v.docs, make([]uint32, short)...)
+			v.docs = append(v.docs, make([]document, short)...)
 		}
-		v.docs[value.doc-1] = uint32(n)
+		v.docs[value.doc-1].row = uint32(n)
+	}
+	if value.doc > 0 {
+		v.docs[value.doc-1].class.Store(uint32(class.n))
 	}
 }
 
@@ -141,12 +151,24 @@ func (v *View) Rows(f func(*Class) bool) iter.Seq[Row] {
 func (v *View) Docs() int { return len(v.docs) }
 
 // Doc returns the item with a number below [View.Docs].
-func (v *View) Doc(n uint32) Row { return v.rows[v.docs[n]].load() }
+func (v *View) Doc(n uint32) Row { return v.rows[v.docs[n].row].load() }
 
-// ClassOf is [View.Doc] without the id, for a search that asks of every document.
-func (v *View) ClassOf(n uint32) (class *Class, at int64) {
-	r := &v.rows[v.docs[n]]
-	return r.class.Load(), r.at.Load()
+// PerDoc is [PerClass] by document. For one that is newer than the view it gives nil.
+func PerDoc[T any](v *View, f func(*Class) *T) func(doc uint32) *T {
+	docs, answers, known := v.docs, make([]*T, len(v.classes)), make([]bool, len(v.classes))
+	return func(doc uint32) *T {
+		if int(doc) >= len(docs) {
+			return nil
+		}
+		n := docs[doc].class.Load()
+		if int(n) >= len(known) {
+			return f(v.Doc(doc).Class)
+		}
+		if !known[n] {
+			answers[n], known[n] = f(v.classes[n]), true
+		}
+		return answers[n]
+	}
 }
 
 // DocOf returns an item's number in the recall index, if it has one.

@@ -29,7 +29,7 @@ type View struct {
 	packs    map[ontology.PackID]*Pack
 	choices  map[string][]choice
 	rows     []row
-	docs     []uint32 // the row of each document in the recall index
+	docs     []document
 	classes  []*Class
 }
 

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"kith/cmd/internal/api"
@@ -30,6 +32,8 @@ func mcpCommand(a *app) *cobra.Command {
 			if _, err := api.ListPacks.Call(a.ctx, client, struct{}{}); err != nil {
 				return err
 			}
+			// The bridge keeps almost nothing, so it would collect every few calls, and those would be slow.
+			debug.SetGCPercent(400)
 			return mcp.ServeStdio(a.ctx, client, version())
 		},
 	}
