@@ -13,7 +13,7 @@ import (
 
 // batchPieces is how many pieces share one pass over the weights: enough to hide the
 // reading of them, few enough to stay in the processor's cache.
-const batchPieces = 96
+const batchPieces = 128
 
 // workers leaves half of a larger machine to its owner.
 func workers() int { return min(max(runtime.GOMAXPROCS(0)/2, 2), 4) }
@@ -24,11 +24,18 @@ func workers() int { return min(max(runtime.GOMAXPROCS(0)/2, 2), 4) }
 func (e *Encoder) Run(ctx context.Context, sequences []Sequence, each func(i int, states []float32)) error {
 	var group errgroup.Group
 	group.SetLimit(workers())
-	for next := 0; next < len(sequences); {
+	left := 0
+	for _, s := range sequences {
+		left += len(s.ids)
+	}
+	// Each worker gets as many batches as the others, of about one size, so that none waits.
+	batches := matmul.Pad(left, batchPieces*workers()) / batchPieces
+	for next := 0; next < len(sequences); batches-- {
 		first, pieces := next, 0
-		for ; next < len(sequences) && pieces < batchPieces; next++ {
+		for ; next < len(sequences) && pieces*batches < left; next++ {
 			pieces += len(sequences[next].ids)
 		}
+		left -= pieces
 		batch := sequences[first:next]
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
