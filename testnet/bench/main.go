@@ -18,14 +18,15 @@ import (
 )
 
 var (
-	program = pflag.String("kith", "", "the kith program (default: built from ./cmd/kith)")
-	peers   = pflag.StringToString("peer", nil, "NAME=PROGRAM for fts5, engram, reference, mem0, mempalace or basic-memory")
-	onnx    = pflag.String("onnx", "", "a folder with all-MiniLM-L6-v2 as model.onnx and its tokenizer, for the peers that search by meaning")
-	locomo  = pflag.String("locomo", "", "a folder of LoCoMo conversations, as NAME.turns.jsonl and NAME.questions.jsonl")
-	sizes   = pflag.IntSlice("sizes", []int{100, 1000, 10_000, 100_000, 1_000_000}, "the sizes at which to measure speed, rising")
-	skip    = pflag.StringSlice("skip", nil, "what to leave out: quality, speed, words, hybrid")
-	peerCap = pflag.Duration("peer-cap", 45*time.Second, "the time that each peer may take")
-	kithCap = pflag.Duration("kith-cap", 4*time.Minute, "the time that kith may take with the model, and again without")
+	program  = pflag.String("kith", "", "the kith program (default: built from ./cmd/kith)")
+	peers    = pflag.StringToString("peer", nil, "NAME=PROGRAM for fts5, engram, reference, mem0, mempalace or basic-memory")
+	onnx     = pflag.String("onnx", "", "a folder with all-MiniLM-L6-v2 as model.onnx and its tokenizer, for the peers that search by meaning")
+	locomo   = pflag.String("locomo", "", "a folder of LoCoMo conversations, as NAME.turns.jsonl and NAME.questions.jsonl")
+	sizes    = pflag.IntSlice("sizes", []int{100, 1000, 10_000, 100_000, 1_000_000}, "the sizes at which to measure speed, rising")
+	skip     = pflag.StringSlice("skip", nil, "what to leave out: quality, speed, words, hybrid")
+	thorough = pflag.Bool("thorough", false, "also measure the quality of the peers that embed, which needs a --peer-cap of 10m or more")
+	peerCap  = pflag.Duration("peer-cap", 45*time.Second, "the time that each peer may take")
+	kithCap  = pflag.Duration("kith-cap", 5*time.Minute, "the time that kith may take with the model, and again without")
 )
 
 // A result is all that was measured of one system.
@@ -150,27 +151,18 @@ func measure(ctx context.Context, sys system, sets map[string][]collection, w wo
 			r.notes = append(r.notes, fmt.Sprintf("%s, %s: %v", sys.name, part, err))
 		}
 	}
-	rate := func(name string) {
-		if sets[name] != nil && !slices.Contains(*skip, "quality") {
-			q, err := measureQuality(ctx, sys, sets[name])
+	slow := sys.meaning && !sys.isKith()
+	if !slices.Contains(*skip, "quality") && (!slow || *thorough) {
+		for name, set := range sets {
+			q, err := measureQuality(ctx, sys, set)
 			r.quality[name] = q
 			note(name, err)
 		}
-	}
-
-	rate("notes")
-	// LoCoMo alone would use up the cap of a peer that embeds, so there it comes last.
-	slow := sys.meaning && !sys.isKith()
-	if !slow {
-		rate("LoCoMo")
 	}
 	if !slices.Contains(*skip, "speed") {
 		var err error
 		r.steps, err = measureSpeed(ctx, sys, w, ladder)
 		note("speed", err)
-	}
-	if slow {
-		rate("LoCoMo")
 	}
 	return r
 }
