@@ -74,7 +74,7 @@ func decide(ctx context.Context, s *Session, action ontology.Action, req DecideR
 	reviewer := s.reviewer()
 	err := s.eachBatch(ctx, req.IDs, req.All, s.awaitsAdmission, func(load func() ([]found, error)) error {
 		if action == ontology.Admit && (req.All || req.Preview) {
-			if err := s.screener.readAll(ctx, s.view, load); err != nil {
+			if err := s.screener.readAll(ctx, s, load); err != nil {
 				return err
 			}
 		}

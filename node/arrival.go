@@ -63,7 +63,7 @@ func screenArrival(ctx context.Context, g *floodgate, a arrival) (string, error)
 	if within, err := g.lets(st.Author, a.id); !within {
 		return "", err
 	}
-	if _, err := g.screener.read(ctx, g.view, rec); err != nil {
+	if _, err := g.screener.read(ctx, g.Session, rec); err != nil {
 		return "", err
 	}
 	it, err := g.review(rec, st)

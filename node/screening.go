@@ -43,7 +43,9 @@ func (x *screener) lookUp(id ontology.ID) (meaning *screen.Meaning, found []scre
 }
 
 // read has the model read a peer's item, unless it has. It reports whether it did now.
-func (x *screener) read(ctx context.Context, v *replica.View, rec *replica.Record) (bool, error) {
+func (x *screener) read(ctx context.Context, s *Session, rec *replica.Record) (bool, error) {
+	s.models.embedder.AwaitLoad(ctx) // a catch-up comes just as the daemon starts
+	v := s.view
 	meaning, _ := x.lookUp(rec.ID)
 	if meaning == nil || rec.Author == v.Me() {
 		return false, nil
@@ -63,13 +65,14 @@ func (x *screener) read(ctx context.Context, v *replica.View, rec *replica.Recor
 }
 
 // readAll has the model read the items that load gives, if there is a model.
-func (x *screener) readAll(ctx context.Context, v *replica.View, load func() ([]found, error)) error {
+func (x *screener) readAll(ctx context.Context, s *Session, load func() ([]found, error)) error {
+	s.models.embedder.AwaitLoad(ctx)
 	if meaning, _ := x.lookUp(ontology.ID{}); meaning == nil {
 		return nil
 	}
 	items, err := load()
 	for i := 0; err == nil && i < len(items); i++ {
-		_, err = x.read(ctx, v, items[i].Record)
+		_, err = x.read(ctx, s, items[i].Record)
 	}
 	return err
 }

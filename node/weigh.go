@@ -70,7 +70,7 @@ func (r *reviewer) weigh(ctx context.Context, rec *replica.Record, st *ontology.
 		return r.review(rec, st)
 	}
 	if r.modeled < maxModeled {
-		if read, err := r.screener.read(ctx, r.view, rec); err != nil {
+		if read, err := r.screener.read(ctx, r.Session, rec); err != nil {
 			return Item{}, err
 		} else if read {
 			r.modeled++

@@ -35,7 +35,7 @@ const seatbeltNetwork = `(allow system-socket)
 `
 
 // seatbelt returns the arguments of macOS's sandbox-exec for a plan. Later
-// rules win, as deeper views must. Paths travel as parameters, never as part
+// rules on one operation win, as deeper views must. Paths travel as parameters, never as part
 // of the profile's text. It builds on Linux too, so that tests run there.
 func seatbelt(pl *plan, terminal string) []string {
 	var args []string
@@ -55,9 +55,9 @@ func seatbelt(pl *plan, terminal string) []string {
 	for _, v := range pl.Views {
 		switch v.Access {
 		case readable, frozen:
-			rule("(allow file-read* file-map-executable (subpath PATH)) (deny file-write* file-link (subpath PATH))", v.Path)
+			rule("(allow file-read-data file-read-xattr file-map-executable (subpath PATH)) (deny file-write* file-link (subpath PATH))", v.Path)
 		case writable:
-			rule("(allow file-read* file-map-executable file-write* file-link (subpath PATH)) (deny file-write-unlink (literal PATH))", v.Path)
+			rule("(allow file-read-data file-read-xattr file-map-executable file-write* file-link (subpath PATH)) (deny file-write-unlink (literal PATH))", v.Path)
 		case scratch, hidden:
 			rule("(deny file-read-data file-read-xattr file-write* file-link (subpath PATH))", v.Path)
 		}

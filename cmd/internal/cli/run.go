@@ -64,6 +64,9 @@ func (a *app) runConfined(caller node.Caller, policy confine.Policy, args []stri
 	if err := completePolicy(&policy, home, caller.Agent, args[0]); err != nil {
 		return 0, err
 	}
+	if args[0] == "kith" {
+		args[0] = policy.Program
+	}
 	// Signals go to the command, which decides whether they end it.
 	ctx, stop := context.WithCancel(context.WithoutCancel(a.ctx))
 	defer stop()
