@@ -1,7 +1,7 @@
 package recall
 
 import (
-	"cmp"
+	"math"
 	"slices"
 )
 
@@ -38,10 +38,12 @@ type shortlist struct {
 	seen         map[uint32]int // copies of each gist, while trimming
 }
 
-type offer struct {
-	doc   uint32
-	score float32
-}
+// An offer is a positive score above a doc's number. As an integer it sorts
+// by score and then by age, and several times faster than a struct would.
+type offer uint64
+
+func (o offer) doc() uint32    { return uint32(o) }
+func (o offer) score() float32 { return math.Float32frombits(uint32(o >> 32)) }
 
 func (s *search) shortlist(size int) *shortlist {
 	size = min(max(size, 2*s.Limit), len(s.x.docs))
@@ -56,30 +58,23 @@ func (l *shortlist) offer(doc uint32, score float32) {
 	if score <= l.floor {
 		return
 	}
-	if l.best = append(l.best, offer{doc, score}); len(l.best) >= 2*l.size {
+	if l.best = append(l.best, offer(math.Float32bits(score))<<32|offer(doc)); len(l.best) >= 2*l.size {
 		l.trim()
 	}
 }
 
 func (l *shortlist) trim() []offer {
-	slices.SortFunc(l.best, func(a, b offer) int {
-		switch {
-		case a.score > b.score:
-			return -1
-		case a.score < b.score:
-			return 1
-		}
-		return cmp.Compare(b.doc, a.doc)
-	})
+	slices.Sort(l.best)
+	slices.Reverse(l.best)
 	clear(l.seen)
 	kept := l.best[:0]
 	for _, o := range l.best {
-		gist := l.docs[o.doc].gist
+		gist := l.docs[o.doc()].gist
 		if l.seen[gist]++; l.seen[gist] > l.copies {
 			continue
 		}
 		if kept = append(kept, o); len(kept) == l.size {
-			l.floor = o.score
+			l.floor = o.score()
 			break
 		}
 	}

@@ -42,12 +42,12 @@ func (s *search) nominateByMeaning() {
 	s.probe.aim(s.view.sample)
 	list := s.shortlist(meaningNominees)
 	for _, o := range s.nearestSigns() {
-		if z, ok := s.probe.standing(o.doc); ok {
-			list.offer(o.doc, 10+z) // a shortlist takes only scores above 0
+		if z, ok := s.probe.standing(o.doc()); ok {
+			list.offer(o.doc(), 10+z) // a shortlist takes only scores above 0
 		}
 	}
 	for _, o := range list.trim() {
-		s.nominate(o.doc)
+		s.nominate(o.doc())
 	}
 }
 
@@ -89,12 +89,13 @@ func (s *search) nearestSigns() []offer {
 // query. The asker then has other words than the writer, and a stray match
 // would bury the paraphrase.
 func (s *search) distrustWords() {
+	const none, full = 0.33, 0.5 // coverage
 	var best float32
 	for i := range s.candidates {
 		best = max(best, s.candidates[i].coverage)
 	}
 	for i := range s.terms {
-		s.terms[i].weight *= min(max((best-0.15)/0.4, 0.2), 1)
+		s.terms[i].weight *= min(max((best-none)/(full-none), 0.1), 1)
 	}
 }
 
@@ -102,7 +103,6 @@ func (s *search) matchMeaning() {
 	if s.probe == nil {
 		return
 	}
-	s.distrustWords()
 	for i := range s.candidates {
 		c := &s.candidates[i]
 		if z, ok := s.probe.standing(c.doc); ok {
@@ -112,6 +112,7 @@ func (s *search) matchMeaning() {
 			c.meaning = meaningWeight * 5 * s.words(c, 0)
 		}
 	}
+	s.distrustWords()
 }
 
 func (s *search) meaning(c *candidate, _ float32) float32 { return c.meaning }

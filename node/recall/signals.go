@@ -52,8 +52,12 @@ func (s *search) form(c *candidate, score float32) float32 {
 	if c.thread != 0 && c.traits&endsAsking != 0 {
 		factor *= 0.85
 	}
-	if s.asksWhen && c.traits&tellsTime != 0 {
+	switch {
+	case !s.asksWhen || c.traits&tellsTime == 0:
+	case c.traits&spoken != 0: // people date an event as they tell it
 		factor *= 1.8
+	default:
+		factor *= 1.1
 	}
 	return score * (factor - 1)
 }

@@ -63,7 +63,7 @@ func (s *search) nominateByWords() {
 	}
 	tallies.Put(pooled)
 	for _, o := range list.trim() {
-		s.nominate(o.doc)
+		s.nominate(o.doc())
 	}
 }
 
