@@ -33,6 +33,10 @@ func Init(home Home, name string, withToken bool) (Created, error) {
 	return created, err
 }
 
+func describeHome(home Home, id *trust.Identity) Created {
+	return Created{Name: id.Cert.Name, Person: id.Person().Short(), Device: id.Device().Short(), Home: home}
+}
+
 // deviceLabel is what the person's devices, and their packs' members, call this one.
 func deviceLabel() string {
 	host, _ := os.Hostname()
@@ -68,7 +72,7 @@ func create(home Home, id *trust.Identity, withToken bool) (_ Created, err error
 		return Created{}, err
 	}
 	defer func() { err = errors.Join(err, n.Close()) }()
-	created := Created{Name: id.Cert.Name, Person: id.Person().Short(), Device: id.Device().Short(), Home: home}
+	created := describeHome(home, id)
 	if withToken {
 		created.Token, err = mintToken(n, "made with the home")
 	}

@@ -93,7 +93,9 @@ func Join(ctx context.Context, s *Session, req JoinRequest) (Joined, error) {
 		return out, err
 	}
 	// So that members seal to the person's other devices too, and dial them.
-	err = s.update(func(tx *replica.Tx) error { return tx.Introduce(link.Pack, tx.Pack(tx.Personal()).Roster().Devices()...) })
+	err = s.update(func(tx *replica.Tx) error {
+		return tx.Introduce(link.Pack, tx.Pack(tx.Personal()).Roster().Devices()...)
+	})
 	out.Pack, out.Role = s.view.PackName(link.Pack), s.view.Pack(link.Pack).Roster().Rank(s.view.Me()).String()
 	s.narrowed = []ontology.PackID{link.Pack}
 	out.Waiting = s.view.Count(s.awaits)

@@ -39,13 +39,18 @@ type online struct {
 	unwatch func()
 }
 
-func newNetwork(n *Node, mode string) (w *network, err error) {
-	w = &network{node: n, config: mesh.Config{Store: n.store, Log: slog.Default()}}
-	if w.config.Mode, err = mesh.ParseMode(cmp.Or(mode, os.Getenv("KITH_NETWORK"))); err != nil {
-		return nil, err
+func newNetwork(n *Node, mode string) (*network, error) {
+	config, err := networkConfig(mode)
+	config.Store, config.Log = n.store, slog.Default()
+	return &network{node: n, config: config}, err
+}
+
+func networkConfig(mode string) (config mesh.Config, err error) {
+	if config.Mode, err = mesh.ParseMode(cmp.Or(mode, os.Getenv("KITH_NETWORK"))); err != nil {
+		return config, err
 	}
-	w.config.Bootstrap, err = mesh.ParseBootstrap(os.Getenv("KITH_BOOTSTRAP"))
-	return w, err
+	config.Bootstrap, err = mesh.ParseBootstrap(os.Getenv("KITH_BOOTSTRAP"))
+	return config, err
 }
 
 // follow keeps the network in step with the ledger: up once there are peers,
@@ -111,6 +116,7 @@ func (w *network) start(id *trust.Identity) (*online, error) {
 	}
 	o := &online{device: id.Device(), mesh: m}
 	m.Host().SetStreamHandler(inviteProtocol, o.invites.Track(mesh.Answer(maxInviteMessage, w.node.answerInvite)))
+	m.Host().SetStreamHandler(linkProtocol, o.invites.Track(mesh.Answer(maxInviteMessage, w.node.answerLink)))
 	if o.syncer, err = catchup.Start(m, id, exchange{w.node.replica}, slog.Default()); err != nil {
 		o.invites.Close()
 		_ = m.Close()

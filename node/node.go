@@ -104,6 +104,7 @@ func (n *Node) Start() error {
 	if err := n.network.follow(); err != nil {
 		return err
 	}
+	tendDevices(n)
 	n.onUpdate("indexing", func(context.Context) error { return n.index.advance() })
 	n.onUpdate("admitting by rule", func(ctx context.Context) error { return admitArrivals(ctx, n) })
 	return nil

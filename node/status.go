@@ -20,6 +20,8 @@ type State struct {
 	Waiting int     `json:"waiting"`
 	Packs   []Pack  `json:"packs"`
 	Network Network `json:"network"`
+	// Warnings tell of forks, and of what a revocation has undone.
+	Warnings []Warning `json:"warnings"`
 }
 
 // Status reports on the node and the caller's packs.
@@ -28,11 +30,15 @@ func Status(ctx context.Context, s *Session, _ struct{}) (State, error) {
 	if err != nil {
 		return State{}, err
 	}
+	warnings, err := s.warnings()
+	if err != nil {
+		return State{}, err
+	}
 	network, err := Peers(ctx, s, "")
 	id, progress := s.view.Identity, s.index.Progress()
 	return State{
 		PID: os.Getpid(), Name: id.Cert.Name, Person: id.Person().Short(), Device: id.Device().Short(),
 		Indexing: max(0, s.view.Docs()-s.index.Len()) + progress.Pending, Semantic: progress.Semantic, Models: s.models.state(progress),
-		Waiting: s.view.Count(s.awaits), Packs: packs.Packs, Network: network,
+		Waiting: s.view.Count(s.awaits), Packs: packs.Packs, Network: network, Warnings: warnings,
 	}, err
 }

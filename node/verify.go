@@ -11,6 +11,8 @@ type Verified struct {
 	Entries  int      `json:"entries"`
 	Items    int      `json:"items"`
 	Problems []string `json:"problems"`
+	// Warnings tell of copied homes. Their logs are sound, so OK stays set.
+	Warnings []Warning `json:"warnings"`
 }
 
 // Verify checks every chain, signature and text that this device holds.
@@ -22,5 +24,8 @@ func Verify(ctx context.Context, s *Session, _ struct{}) (Verified, error) {
 		}
 	})
 	out.OK, out.Entries, out.Items = len(out.Problems) == 0, audit.Entries, audit.Bodies
+	if out.Warnings = []Warning{}; err == nil && out.OK {
+		out.Warnings, err = s.forkWarnings()
+	}
 	return out, err
 }

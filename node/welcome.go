@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/libp2p/go-libp2p/core/peer"
 
@@ -87,13 +88,11 @@ func (n *Node) answerInvite(_ context.Context, from peer.ID, k knock) (w welcome
 		if err = errors.Join(err, ontology.Decode(value, &r)); err != nil {
 			return err
 		}
-		switch {
-		case r.Cancelled:
-			return refusedCancelled
-		case !r.Device.IsZero() && r.Device != device:
-			return refusedUsed
-		case r.Expires <= n.now().UnixMilli():
-			return refusedExpired
+		if r.Pack == tx.Personal() { // a device link
+			return refusedUnknown
+		}
+		if err := r.serves(device, n.now()); err != nil {
+			return err
 		}
 		w = welcome{Inviter: &tx.Identity.Cert, Name: tx.Pack(r.Pack).Roster().Name(), Rank: r.Rank}
 		if k.Cert == nil {
@@ -113,6 +112,19 @@ func (n *Node) answerInvite(_ context.Context, from peer.ID, k knock) (w welcome
 		return welcome{Refusal: refusedFault}
 	}
 	return w
+}
+
+// serves reports why a link is of no use to a key.
+func (r *inviteRecord) serves(device ontology.DeviceID, now time.Time) error {
+	switch {
+	case r.Cancelled:
+		return refusedCancelled
+	case !r.Device.IsZero() && r.Device != device:
+		return refusedUsed
+	case r.Expires <= now.UnixMilli():
+		return refusedExpired
+	}
+	return nil
 }
 
 // letIn grants what an invite promised, unless the person already has it.

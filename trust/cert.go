@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -69,6 +70,23 @@ func (c Cert) proofMessage() []byte {
 
 // Verify checks a certificate from anyone. Call it before any other method.
 func (c *Cert) Verify() error {
+	sum := ontology.Digest("kith certificate", ontology.Encode(c))
+	slot := &verified[sum[0]]
+	if known := slot.Load(); known != nil && *known == sum {
+		return nil
+	}
+	err := c.verify()
+	if err == nil {
+		slot.Store(&sum)
+	}
+	return err
+}
+
+// verified remembers good certificates. Each comes again in every pack of its
+// person's, and costs as much to check as ten entries.
+var verified [256]atomic.Pointer[[32]byte]
+
+func (c *Cert) verify() error {
 	if len(c.Links) == 0 || len(c.Links) > MaxChain {
 		return fmt.Errorf("%w: it has %d links", ErrCert, len(c.Links))
 	}

@@ -68,6 +68,9 @@ type Change struct {
 	Via    ontology.Via `cbor:"9,keyasint,omitempty"`
 	// Nonce gives packs of one name and owner different ids.
 	Nonce []byte `cbor:"10,keyasint,omitempty"`
+	// Cutoffs and Before are for a revocation in the personal pack: see [Revocation].
+	Cutoffs []Cutoff `cbor:"11,keyasint,omitempty"`
+	Before  int64    `cbor:"12,keyasint,omitempty"`
 }
 
 // check verifies the payload on its own.

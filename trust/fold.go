@@ -73,29 +73,24 @@ func (r *Roster) mainCount(s *stance) (count uint64, main bool) {
 }
 
 type revocation struct {
-	*change
-	count uint64
-}
-
-// applies reports whether the revocation puts a certificate out. A main
-// device can only be replaced, by one of a higher count.
-func (v revocation) applies(c *Cert) bool {
-	return v.Older && c.Count < v.count || c.Count <= v.count &&
-		slices.ContainsFunc(c.Links, func(l Link) bool { return !l.Main && slices.Contains(v.Devices, l.Device) })
+	Revocation
+	entry *change
 }
 
 func (r *Roster) foldRevocations(changes []*change) {
 	all := make([]revocation, len(changes))
 	for i, c := range changes {
-		all[i].change = c
-		all[i].count, _ = r.mainCount(&c.stance)
+		count, _ := r.mainCount(&c.stance)
+		all[i] = revocation{Revocation{Count: count, Devices: c.Devices, Older: c.Older, Cutoffs: c.Cutoffs, Before: c.Before}, c}
 	}
 	// The newest main device first, since it may void what a stolen one did.
-	slices.SortFunc(all, func(a, b revocation) int { return cmp.Or(cmp.Compare(b.count, a.count), a.hash.Compare(b.hash)) })
+	slices.SortFunc(all, func(a, b revocation) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), a.entry.hash.Compare(b.entry.hash))
+	})
 	r.revocations = map[ontology.PersonID][]revocation{}
 	for _, v := range all {
-		if !r.revoked(&v.stance) {
-			r.revocations[v.person] = append(r.revocations[v.person], v)
+		if !r.revoked(&v.entry.stance) {
+			r.revocations[v.entry.person] = append(r.revocations[v.entry.person], v)
 		}
 	}
 }
@@ -103,7 +98,7 @@ func (r *Roster) foldRevocations(changes []*change) {
 // revoked reports whether an entry lies past a cut-off under each of its device's certificates.
 func (r *Roster) revoked(s *stance) bool {
 	return !slices.ContainsFunc(r.certs[deviceOf{s.person, s.device}], func(c *Cert) bool {
-		return !slices.ContainsFunc(r.revocations[s.person], func(v revocation) bool { return v.applies(c) && !v.keep.Has(s.pos) })
+		return !slices.ContainsFunc(r.revocations[s.person], func(v revocation) bool { return v.Applies(c) && !v.entry.keep.Has(s.pos) })
 	})
 }
 

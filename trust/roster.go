@@ -126,7 +126,7 @@ func (r *Roster) Relays() []string { return r.relays }
 
 // Revokes reports whether a verified certificate was revoked.
 func (r *Roster) Revokes(c *Cert) bool {
-	return slices.ContainsFunc(r.revocations[c.Person], func(v revocation) bool { return v.applies(c) })
+	return slices.ContainsFunc(r.revocations[c.Person], func(v revocation) bool { return v.Applies(c) })
 }
 
 // Admits reports whether a verified certificate is a member's device, even
@@ -207,7 +207,8 @@ func (r *Roster) Judge(e *ledger.Entry, pos ledger.Pos) Verdict {
 // JudgesAlike reports whether two rosters give a person's entries the same verdicts.
 func (r *Roster) JudgesAlike(o *Roster, p ontology.PersonID) bool {
 	return slices.Equal(r.grants[p], o.grants[p]) && slices.Equal(r.removals[p], o.removals[p]) &&
-		slices.Equal(r.reigns, o.reigns) && slices.Equal(r.revocations[p], o.revocations[p]) &&
+		slices.Equal(r.reigns, o.reigns) &&
+		slices.EqualFunc(r.revocations[p], o.revocations[p], func(a, b revocation) bool { return a.entry == b.entry }) &&
 		(len(r.revocations[p]) == 0 || r.certCount(p) == o.certCount(p))
 }
 

@@ -237,6 +237,9 @@ func (r *Replica) Ingest(pack ontology.PackID, from ontology.PersonID, opened le
 				receipt.Refused = append(receipt.Refused, err)
 			}
 		}
+		if receipt.Copied {
+			tx.Store.Put(copiedPrefix+tx.Identity.Device().String(), present)
+		}
 		return nil
 	})
 	if err != nil {

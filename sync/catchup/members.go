@@ -20,7 +20,8 @@ func (s *Syncer) personal() *trust.Roster {
 // moment. A person's own devices share every pack, whatever it has heard of them.
 func (p *pack) admits(c *trust.Cert) bool {
 	if c.Person == p.s.self.Person() {
-		return p.s.personal().Admits(c)
+		// A revocation may come through a shared pack first.
+		return !slices.ContainsFunc(p.s.replica.Packs(), func(id ontology.PackID) bool { return p.s.replica.Roster(id).Revokes(c) })
 	}
 	roster := p.s.replica.Roster(p.id)
 	return roster != nil && roster.Admits(c)

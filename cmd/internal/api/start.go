@@ -94,7 +94,7 @@ func spawn(home node.Home) (<-chan string, error) {
 	cmd := exec.Command(program, "up", "--on-demand")
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, detached
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "KITH_TOKEN=") || strings.HasPrefix(v, "KITH_PASSPHRASE=")
+		return strings.HasPrefix(v, "KITH_TOKEN=") || strings.HasPrefix(v, "KITH_PASSPHRASE=") || strings.HasPrefix(v, "KITH_RECOVERY_CODE=")
 	}), "KITH_HOME="+string(home))
 	if err := cmd.Start(); err != nil {
 		return nil, err

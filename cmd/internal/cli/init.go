@@ -15,7 +15,7 @@ func init() { register(initCommand) }
 
 func initCommand(a *app) *cobra.Command {
 	var name string
-	var token bool
+	var token, recovering bool
 	cmd := &cobra.Command{
 		Use: "init", GroupID: groupEveryday, Args: cobra.NoArgs,
 		Short: "Make your keys and this device's home",
@@ -29,6 +29,9 @@ func initCommand(a *app) *cobra.Command {
 					return err
 				}
 			}
+			if recovering {
+				return a.initRecovered(home, cmp.Or(name, userName()), token)
+			}
 			created, err := node.Init(home, cmp.Or(name, userName()), token)
 			if err != nil {
 				return err
@@ -41,6 +44,7 @@ func initCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the name that your teammates will see")
 	cmd.Flags().BoolVar(&token, "token", false, "also make a token that stands in for you, for scripts")
+	cmd.Flags().BoolVar(&recovering, "recover", false, "be the person whose recovery code you have, with no device and no backup left")
 	return cmd
 }
 

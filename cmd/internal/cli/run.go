@@ -105,7 +105,8 @@ func completePolicy(p *confine.Policy, home node.Home, agent, program string) (e
 // confinedEnv leaves out the person's secrets, under whatever name they were exported.
 func confinedEnv(p confine.Policy) []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "KITH_TOKEN=") || strings.HasPrefix(v, "KITH_PASSPHRASE=") || strings.Contains(v, "kith_token_")
+		return strings.HasPrefix(v, "KITH_TOKEN=") || strings.HasPrefix(v, "KITH_PASSPHRASE=") || strings.HasPrefix(v, "KITH_RECOVERY_CODE=") ||
+			strings.Contains(v, "kith_token_")
 	})
 	// So that "kith" is found inside, even if it was run by its path.
 	return append(env, node.GateVariable+"="+p.Socket, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(p.Program))

@@ -23,6 +23,7 @@ func (a *app) showStatus(st node.State) {
 	a.showPacks(st.Packs)
 	a.say("")
 	a.showSync(st.Network)
+	a.showWarnings(st.Warnings)
 	a.showModelTrouble(st.Models)
 	if st.Indexing > 0 {
 		a.say("Still indexing %s.", count(st.Indexing, "item"))
@@ -47,6 +48,7 @@ func verifyCommand(a *app) *cobra.Command {
 				for _, problem := range v.Problems {
 					a.say("%s", a.warn("%s", problem))
 				}
+				a.showWarnings(v.Warnings)
 				a.say("Checked %s and %s: %s.", count(v.Entries, "entry"), count(v.Items, "text"), count(len(v.Problems), "problem"))
 			})
 			if err == nil && !v.OK {

@@ -1,0 +1,90 @@
+package node
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"kith/node/people"
+	"kith/node/replica"
+	"kith/ontology"
+	"kith/sync/catchup"
+)
+
+// tendAgain is how often a revocation that waits for a pack to catch up is tried.
+const tendAgain = 2 * time.Second
+
+// tendDevices keeps every pack told of the person's devices and revocations,
+// and gives this home a key of its own if it turns out to be a copy.
+func tendDevices(n *Node) {
+	n.onUpdate("parting from a copy of this home", func(context.Context) error { return partFromCopy(n) })
+
+	changed := make(chan struct{}, 1)
+	stop := n.replica.Watch(func(u *replica.Update) {
+		if u.Rosters {
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		}
+	})
+	n.workers.Go(func() {
+		defer stop()
+		for {
+			var again <-chan time.Time
+			if waits, err := tellPacks(n); err != nil && n.life.Err() == nil {
+				slog.Error("telling packs of this person's devices", "error", err)
+			} else if waits {
+				again = time.After(tendAgain)
+			}
+			select {
+			case <-changed:
+			case <-again:
+			case <-n.life.Done():
+				return
+			}
+		}
+	})
+}
+
+func tellPacks(n *Node) (waits bool, err error) {
+	// Asked outside the transaction, for which a network that is stopping may wait.
+	caughtUp := map[ontology.PackID]bool{}
+	if v := n.replica.View(); len(v.Pack(v.Personal()).Roster().Revocations(v.Me())) > 0 {
+		for _, p := range v.Packs() {
+			caughtUp[p.ID] = n.caughtUp(p.ID)
+		}
+	}
+	err = n.replica.Update(func(tx *replica.Tx) (err error) {
+		if waits, err = people.Repeat(tx, func(id ontology.PackID) bool { return caughtUp[id] }); err != nil {
+			return err
+		}
+		return people.Announce(tx)
+	})
+	return waits, err
+}
+
+// caughtUp reports whether this device holds all that another device of a pack
+// was last seen to hold.
+func (n *Node) caughtUp(pack ontology.PackID) bool {
+	net, _ := n.network.state()
+	return net != nil && slices.ContainsFunc(net.syncer.Peers(pack), func(o catchup.Peer) bool { return !o.Compared.IsZero() && o.Ahead == 0 })
+}
+
+func partFromCopy(n *Node) error {
+	v := n.replica.View()
+	if copied, err := v.Copied(); err != nil || !copied || people.Revoked(v, &v.Identity.Cert) {
+		return err
+	}
+	return n.replica.Update(func(tx *replica.Tx) error {
+		if tx.Identity != v.Identity {
+			return nil
+		}
+		next, err := tx.Identity.Successor()
+		if err != nil {
+			return err
+		}
+		return n.rekey(tx, next, people.Part)
+	})
+}
