@@ -64,7 +64,7 @@ func TestASlotRetriesAndItsModelUnloadsWhenIdle(t *testing.T) {
 			defer l.mu.Unlock()
 			return l.encoder != nil
 		}
-		if !loadedAfter(idleLimit*2/3) || !loadedAfter(idleLimit*2/3) || loadedAfter(idleLimit*4/3) {
+		if !loadedAfter(idleLimit*2/3) || !loadedAfter(idleLimit*3/4) || loadedAfter(idleLimit*4/3) {
 			t.Error("the model should stay while it is used, and go when it is not")
 		}
 	})

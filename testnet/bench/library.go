@@ -27,10 +27,6 @@ type library struct {
 	stderr   strings.Builder
 }
 
-func newFTS5(dir, python, _ string) (store, error) { return newLibrary(dir, python, "fts5") }
-
-func newMem0(dir, python, onnx string) (store, error) { return newLibrary(dir, python, "mem0", onnx) }
-
 func newLibrary(dir, python string, arguments ...string) (store, error) {
 	l := &library{home: home{dir, []string{"MEM0_TELEMETRY=False"}}, argv: append([]string{python, "library.py"}, arguments...)}
 	return l, os.WriteFile(l.path("library.py"), libraryScript, 0o600)

@@ -35,18 +35,29 @@ type system struct {
 // peer returns the named peer, whose program is at path. Those that search by meaning all get
 // the model in onnx, which is kith's default.
 func peer(name, path, onnx string) (system, error) {
-	create, ok := map[string]func(dir, path, onnx string) (store, error){
-		"fts5": newFTS5, "engram": newEngram, "reference": newReference,
-		"mem0": newMem0, "mempalace": newMemPalace, "basic-memory": newBasicMemory,
-	}[name]
-	meaning := name == "mem0" || name == "mempalace" || name == "basic-memory"
-	if !ok {
-		return system{}, fmt.Errorf("there is no peer %q", name)
+	s := system{name: name}
+	var create func(dir string) (store, error)
+	switch name {
+	case "fts5":
+		create = func(dir string) (store, error) { return newLibrary(dir, path, name) }
+	case "engram":
+		create = func(dir string) (store, error) { return newEngram(dir, path), nil }
+	case "reference":
+		create = func(dir string) (store, error) { return newReference(dir, path), nil }
+	case "mem0":
+		s.meaning, create = true, func(dir string) (store, error) { return newLibrary(dir, path, name, onnx) }
+	case "mempalace":
+		s.meaning, create = true, func(dir string) (store, error) { return newMemPalace(dir, path, onnx) }
+	case "basic-memory":
+		s.meaning, create = true, func(dir string) (store, error) { return newBasicMemory(dir, path, onnx) }
+	default:
+		return s, fmt.Errorf("there is no peer %q; --help lists them", name)
 	}
-	if meaning && onnx == "" {
-		return system{}, fmt.Errorf("%s needs --onnx", name)
+	if s.meaning && onnx == "" {
+		return s, fmt.Errorf("%s needs --onnx", name)
 	}
-	return system{name, meaning, func(_ context.Context, dir string) (store, error) { return create(dir, path, onnx) }}, nil
+	s.create = func(_ context.Context, dir string) (store, error) { return create(dir) }
+	return s, nil
 }
 
 // An mcpPeer is a peer that has an MCP server.
@@ -101,7 +112,7 @@ func (p *mcpPeer) write(ctx context.Context, it item) (reply, error) {
 
 func (p *mcpPeer) memory() footprint { return footprintOf(p.server.pid) }
 
-func newEngram(dir, path, _ string) (store, error) {
+func newEngram(dir, path string) store {
 	h := home{dir: dir}
 	return &mcpPeer{
 		home: h, argv: []string{path, "mcp"}, searchTool: "mem_search", writeTool: "mem_save",
@@ -121,10 +132,10 @@ func newEngram(dir, path, _ string) (store, error) {
 			_, err := h.run(ctx, path, "import", "export.json")
 			return err
 		},
-	}, nil
+	}
 }
 
-func newReference(dir, path, _ string) (store, error) {
+func newReference(dir, path string) store {
 	file := filepath.Join(dir, "memory.jsonl")
 	entity := func(it item) map[string]any {
 		return map[string]any{"name": it.Ref, "entityType": "note", "observations": []string{it.flat()}}
@@ -147,7 +158,7 @@ func newReference(dir, path, _ string) (store, error) {
 			}
 			return os.WriteFile(file, data, 0o600)
 		},
-	}, nil
+	}
 }
 
 func newMemPalace(dir, path, onnx string) (store, error) {
