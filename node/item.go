@@ -10,6 +10,8 @@ import (
 
 // An Item is an item as one caller may see it. Of a stub, that is ID and State.
 type Item struct {
+	id ontology.ID
+
 	ID    string         `json:"id"`
 	Text  string         `json:"text,omitempty"`
 	Tier  string         `json:"tier,omitempty"`
@@ -28,11 +30,14 @@ type Item struct {
 	Speaker  string    `json:"speaker,omitempty"`
 	Place    string    `json:"place,omitempty"`
 	Source   string    `json:"source,omitempty"` // the file on this device that Place is in
+	Priority string    `json:"priority,omitempty"`
 	Excerpt  string    `json:"excerpt,omitempty"`
 	Evidence []string  `json:"evidence,omitempty"`
 	At       time.Time `json:"at,omitzero"`
 	From     time.Time `json:"from,omitzero"`
 	Expires  time.Time `json:"expires,omitzero"`
+
+	Doubts []Doubt `json:"doubts,omitempty"`
 
 	// In a recall.
 	Score   float32       `json:"score,omitempty"`
@@ -51,6 +56,8 @@ type Item struct {
 	Version  string `json:"version,omitempty"`
 	Weighing
 
+	// Known tells the writer that this is an item they had recalled, so nothing was added.
+	Known bool `json:"known,omitempty"`
 	// Redacted tells the writer by which rules secrets were taken out.
 	Redacted []string `json:"redacted,omitempty"`
 }
@@ -95,7 +102,7 @@ func (s *Session) show(id ontology.ID, at int64, st *ontology.Standing) (Item, *
 		body, err = s.view.Item(id)
 	}
 	if body == nil {
-		return Item{ID: id.Short(), State: st.StateAt(s.viewer.Now)}, nil, err
+		return Item{id: id, ID: id.Short(), State: st.StateAt(s.viewer.Now)}, nil, err
 	}
 	s.noteShown(id)
 	it := s.describe(id, at, st, body)
@@ -105,10 +112,10 @@ func (s *Session) show(id ontology.ID, at int64, st *ontology.Standing) (Item, *
 
 func (s *Session) describe(id ontology.ID, at int64, st *ontology.Standing, body *ontology.Item) Item {
 	it := Item{
-		ID: id.Short(), Text: body.Text, Tier: st.Tier.String(), State: st.StateAt(s.viewer.Now), Pack: s.view.PackName(st.Pack),
+		id: id, ID: id.Short(), Text: body.Text, Tier: st.Tier.String(), State: st.StateAt(s.viewer.Now), Pack: s.view.PackName(st.Pack),
 		Author: s.nameOf(st.Pack, st.Author), Agent: body.Agent, Kind: string(body.Kind), Why: body.Why, Key: body.Key,
 		Ref: body.Ref, Thread: body.Thread, Speaker: body.Speaker, Place: body.Place, Excerpt: body.Excerpt,
-		At: timeOf(at), From: timeOf(st.From), Expires: timeOf(st.Expires),
+		At: timeOf(at), From: timeOf(st.From), Expires: timeOf(st.Expires), Priority: priorityName(body.Priority),
 	}
 	if st.Author != s.view.Me() {
 		it.Fingerprint = st.Author.Short()

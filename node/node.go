@@ -39,6 +39,7 @@ type Node struct {
 	network  *network
 	served   *audit.Log
 	screener screener
+	learned  experience
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -67,7 +68,11 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 		return nil, err
 	}
 	n.closers = append(n.closers, n.store.Close)
-	if n.replica, err = replica.Open(n.store, id, replica.Options{Now: n.now, Settled: settled}); err != nil {
+	if err := n.learned.open(n.store); err != nil {
+		return nil, err
+	}
+	n.closers = append(n.closers, n.learned.used.Save)
+	if n.replica, err = replica.Open(n.store, id, replica.Options{Now: n.now, Settled: settled, Voted: n.learned.voted}); err != nil {
 		return nil, err
 	}
 	index, err := openIndex(home.path(indexDir), n.replica.View().Docs())
@@ -94,6 +99,7 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 func settled(tx *replica.Tx, item *replica.Settled) {
 	queueArrival(tx, item)
 	eraseOriginals(tx, item)
+	noteForTending(tx, item)
 }
 
 // Start begins the work that nobody waits for.
@@ -105,6 +111,7 @@ func (n *Node) Start() error {
 		return err
 	}
 	tendDevices(n)
+	startTending(n)
 	n.onUpdate("indexing", func(context.Context) error { return n.index.advance() })
 	n.onUpdate("admitting by rule", func(ctx context.Context) error { return admitArrivals(ctx, n) })
 	return nil

@@ -51,7 +51,7 @@ func Recall(ctx context.Context, s *Session, req RecallRequest) (Recalled, error
 		return Recalled{}, err
 	}
 	out.fit(req.budget(), req.Query)
-	s.recordRecall(out.RecallID, out.Results)
+	s.serve(out.RecallID, req.Query, out.Results, nil)
 	return out, nil
 }
 

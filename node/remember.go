@@ -19,6 +19,7 @@ type RememberRequest struct {
 	Key      string    `json:"key,omitempty"`
 	Kind     string    `json:"kind,omitempty"`
 	Thread   string    `json:"thread,omitempty"`
+	Priority string    `json:"priority,omitempty"`
 	Evidence []string  `json:"evidence,omitempty"`
 	From     time.Time `json:"from,omitzero"`
 	Until    time.Time `json:"until,omitzero"`
@@ -34,8 +35,12 @@ func Remember(_ context.Context, s *Session, req RememberRequest) (Item, error) 
 	if err != nil {
 		return Item{}, Usage.Errorf("%v", err)
 	}
+	priority, ok := priorities[strings.ToLower(req.Priority)]
+	if !ok {
+		return Item{}, Usage.Errorf("a priority is high, normal or low, not %q", req.Priority)
+	}
 	it := ontology.Item{
-		Text: strings.TrimSpace(req.Text), Why: strings.TrimSpace(req.Why), Key: strings.TrimSpace(req.Key), Kind: kind,
+		Text: strings.TrimSpace(req.Text), Why: strings.TrimSpace(req.Why), Key: strings.TrimSpace(req.Key), Kind: kind, Priority: priority,
 		Thread: req.Thread, From: millis(req.From), Until: millis(req.Until), At: s.viewer.Now, Agent: s.viewer.Agent,
 	}
 	evidence, err := s.items(req.Evidence)
@@ -48,6 +53,13 @@ func Remember(_ context.Context, s *Session, req RememberRequest) (Item, error) 
 	body, err := s.author(it)
 	if err != nil {
 		return Item{}, err
+	}
+	if echo, err := s.echoed(&body.Item, pack.ID, req.Pack != ""); err != nil {
+		return Item{}, err
+	} else if echo != nil {
+		shown, err := s.showIn(echo.ID, echo.Pack)
+		shown.Known = true
+		return shown, err
 	}
 	err = s.update(func(tx *replica.Tx) error {
 		// A claim replaces only its own agent's claims, never what a person approved.

@@ -7,6 +7,7 @@ import (
 
 	"kith/node/replica"
 	"kith/ontology"
+	"kith/sandbox"
 )
 
 // RetractRequest takes an item back.
@@ -28,7 +29,7 @@ func Retract(ctx context.Context, s *Session, req RetractRequest) (Items, error)
 	return Withdraw(ctx, s, req)
 }
 
-// Withdraw is [Retract] as far as the caller may: an agent takes back only its own claims.
+// Withdraw is [Retract] as far as the caller may: an agent takes back only its own claims, and working state.
 func Withdraw(_ context.Context, s *Session, req RetractRequest) (Items, error) {
 	out := Items{Items: []Item{}}
 	if strings.TrimSpace(req.Reason) == "" {
@@ -77,7 +78,7 @@ func retractable(s *Session, f found) ([]ontology.Standing, error) {
 	for _, st := range f.Standings {
 		switch {
 		case s.viewer.Sees(&st) == ontology.Hidden:
-		case !s.isPerson() && (st.Tier != ontology.Claim || st.Agent != s.viewer.Agent):
+		case !s.isPerson() && (st.Tier != ontology.Claim || st.Agent != s.viewer.Agent && (!st.Kind.Working() || s.access(st.Pack) < sandbox.Write)):
 			why = PersonNeeded("take back anything but your own claims")
 		case st.State == ontology.Retracted:
 			why = Stale.Errorf("item %s is already retracted", f.ID.Short())

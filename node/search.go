@@ -107,11 +107,22 @@ func prior(st *ontology.Standing) float32 {
 	if st.Kind == ontology.Decision || st.Kind == ontology.Lesson || st.Kind == ontology.DeadEnd {
 		weight *= 1.04
 	}
+	if st.Faded {
+		weight *= 0.7
+	}
 	return weight
 }
 
 // search ranks the items in scope. It records nothing, and applies no budget.
 func (s *Session) search(ctx context.Context, sc *scope, q recall.Query) ([]Item, error) {
+	hits, err := s.hits(ctx, sc, q)
+	if err != nil {
+		return nil, err
+	}
+	return s.showHits(sc, hits)
+}
+
+func (s *Session) hits(ctx context.Context, sc *scope, q recall.Query) ([]recall.Hit, error) {
 	if err := s.index.ready(); err != nil {
 		return nil, err
 	}
@@ -119,11 +130,15 @@ func (s *Session) search(ctx context.Context, sc *scope, q recall.Query) ([]Item
 	q.Now = s.now()
 	q.Allow = func(doc uint32) bool { return sc.of(doc) != nil }
 	q.Weight = func(doc uint32) float32 { return prior(sc.of(doc)) }
-	hits, err := s.index.Search(ctx, q)
-	if err != nil {
-		return nil, err
+	lambda := lambdaOf(s.view)
+	if lambda == 0 || s.learned.votes.Len() == 0 {
+		return s.index.Search(ctx, q)
 	}
-	return s.showHits(sc, hits)
+	limit := cmp.Or(q.Limit, recall.DefaultLimit)
+	q.Limit = max(limit, utilityDepth)
+	hits, err := s.index.Search(ctx, q)
+	s.blend(q.Text, hits, lambda)
+	return hits[:min(len(hits), limit)], err
 }
 
 func (s *Session) showHits(sc *scope, hits []recall.Hit) ([]Item, error) {
@@ -135,6 +150,9 @@ func (s *Session) showHits(sc *scope, hits []recall.Hit) ([]Item, error) {
 		}
 		row := sc.view.Doc(hit.Doc)
 		it, _, err := s.show(row.ID, row.At, st)
+		if err == nil {
+			err = s.warn(&it, st)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ var viaWords = map[ontology.Via]string{
 	ontology.ViaTerminal: ", at a terminal",
 	ontology.ViaPage:     ", on the page",
 	ontology.ViaToken:    ", with a token",
+	ontology.ViaDream:    ", in a dream",
 	ontology.ViaRule:     ", by a standing rule",
 }
 
@@ -22,6 +23,9 @@ func (e *Event) Sentence() string {
 	}
 	if e.Agent != "" {
 		who = fmt.Sprintf("%s's agent %q", who, e.Agent)
+	}
+	if e.Via == ontology.ViaDream {
+		who = "kith"
 	}
 	var did string
 	switch e.Action {
@@ -46,6 +50,14 @@ func (e *Event) Sentence() string {
 		did = "disputed it"
 	case ontology.Withdraw:
 		did = "withdrew it"
+	case ontology.Doubt:
+		did = "raised a doubt (" + string(e.Cause) + ")"
+	case ontology.Keep:
+		did = "let it stand"
+	case ontology.Merge:
+		did = "merged it into " + e.Successor[:8]
+	case ontology.Fade:
+		did = "let it fade, as nobody used it"
 	case ontology.Forget:
 		did = "forgot it"
 	case ontology.Supersede:

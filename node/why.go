@@ -17,13 +17,14 @@ type Event struct {
 	// Fingerprint is set if By is another person.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Agent acted for that person. Otherwise Via says how the person confirmed it.
-	Agent     string       `json:"agent,omitempty"`
-	Via       ontology.Via `json:"via,omitempty"`
-	Pack      string       `json:"pack,omitempty"`
-	Tier      string       `json:"tier,omitempty"`
-	Expires   time.Time    `json:"expires,omitzero"`
-	Reason    string       `json:"reason,omitempty"`
-	Successor string       `json:"successor,omitempty"`
+	Agent     string         `json:"agent,omitempty"`
+	Via       ontology.Via   `json:"via,omitempty"`
+	Pack      string         `json:"pack,omitempty"`
+	Tier      string         `json:"tier,omitempty"`
+	Expires   time.Time      `json:"expires,omitzero"`
+	Reason    string         `json:"reason,omitempty"`
+	Successor string         `json:"successor,omitempty"`
+	Cause     ontology.Cause `json:"cause,omitempty"`
 	// Void is set if its author had been removed, or its device revoked.
 	Void bool `json:"void,omitempty"`
 }
@@ -55,6 +56,11 @@ func Why(ctx context.Context, s *Session, id string) (Provenance, error) {
 	}
 	if s.isPerson() && f.Waiting {
 		if out.Item, err = s.reviewer().weigh(ctx, f.Record, f.Standing); err != nil {
+			return out, err
+		}
+	}
+	if body != nil {
+		if out.Item.Doubts, err = s.doubts(f.Record, f.Pack); err != nil {
 			return out, err
 		}
 	}
@@ -136,12 +142,18 @@ func tell(s *Session, f found, e *ontology.Event) (*Event, error) {
 	if e.By != me {
 		told.Fingerprint = e.By.Short()
 	}
-	if e.Action == ontology.Supersede {
-		next, err := s.find(e.Successor)
+	if e.Action == ontology.Doubt {
+		if told.Cause = e.Cause; !s.isPerson() && !e.Other.IsZero() {
+			return nil, nil // the other side may be hidden from it
+		}
+	}
+	if e.Action == ontology.Supersede || e.Action == ontology.Merge {
+		successor := cmp.Or(e.Successor, e.Other)
+		next, err := s.find(successor)
 		if err != nil || next.sight < ontology.Whole || !next.Admitted {
 			return nil, err
 		}
-		told.Successor, told.Expires = e.Successor.Short(), time.Time{}
+		told.Successor, told.Expires = successor.Short(), time.Time{}
 	} else {
 		told.Tier = e.Tier.String()
 	}

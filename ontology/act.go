@@ -36,6 +36,8 @@ func (a Action) BelongsIn(log PackID, me PersonID) bool {
 	switch a {
 	case Promote, Retract, Endorse, Dispute:
 		return log != Local(me)
+	case Doubt, Merge, Fade, Keep, Feedback:
+		return log == Personal(me)
 	case Assert, Admit, Reject, Forget:
 		return log == Personal(me)
 	case Withdraw:
@@ -72,6 +74,10 @@ type Target struct {
 	After []Hash `cbor:"2,keyasint,omitempty"`
 	// Replaces lists the items that this one supersedes.
 	Replaces []ID `cbor:"3,keyasint,omitempty"`
+	// Other is the other side of a doubt or a merge.
+	Other ID `cbor:"4,keyasint,omitzero"`
+	// Share is how much of a verdict falls on this item, in percent.
+	Share uint8 `cbor:"5,keyasint,omitempty"`
 }
 
 // An Act is the payload of an entry that names items. It holds no prose.
@@ -87,6 +93,9 @@ type Act struct {
 	// Note is the id of the body that gives the reason.
 	Note  ID   `cbor:"7,keyasint,omitzero"`
 	Erase bool `cbor:"8,keyasint,omitempty"`
+
+	Cause   Cause   `cbor:"9,keyasint,omitempty"`
+	Verdict Verdict `cbor:"10,keyasint,omitempty"`
 }
 
 // Check reports why the act is not a legal move.
@@ -100,16 +109,16 @@ func (a *Act) Check(action Action) error {
 		}
 	}
 	switch a.Via {
-	case "", ViaTerminal, ViaPage, ViaToken, ViaRule:
+	case "", ViaTerminal, ViaPage, ViaToken, ViaRule, ViaDream:
 	default:
 		return errors.New("the entry does not say how a person confirmed it")
 	}
 	shared := action == Promote || action == Retract || action.Opinion()
 	switch {
-	case shared && (a.Agent != "" || !a.Pack.IsZero() || a.Via == ""):
+	case shared && (a.Agent != "" || !a.Pack.IsZero() || a.Via == "" || a.Via == ViaDream):
 		return fmt.Errorf("only a person may %s, and only in the entry's own pack", action)
 	case action == Promote && !a.Tier.Reviewed(),
-		action.Opinion() && a.Tier != 0,
+		(action.Opinion() || action.Tends()) && a.Tier != 0,
 		action == Assert && a.Tier != Claim,
 		action == Capture && a.Tier != Data && a.Tier != Information:
 		return fmt.Errorf("a %s entry cannot make %s", action, a.Tier)

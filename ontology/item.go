@@ -74,7 +74,8 @@ type Item struct {
 	// Place is where in its evidence a passage stands, such as "page 3".
 	Place string `cbor:"16,keyasint,omitempty"`
 	// Excerpt is a piece of the evidence that the person chose to attach.
-	Excerpt string `cbor:"17,keyasint,omitempty"`
+	Excerpt  string   `cbor:"17,keyasint,omitempty"`
+	Priority Priority `cbor:"18,keyasint,omitempty"`
 }
 
 // A Field is one of an item's strings.

@@ -28,6 +28,8 @@ type Event struct {
 	After     []Hash `cbor:"14,keyasint,omitempty"`
 	Replaces  []ID   `cbor:"15,keyasint,omitempty"`
 	Successor ID     `cbor:"16,keyasint,omitzero"` // of a Supersede
+	Other     ID     `cbor:"20,keyasint,omitzero"`
+	Cause     Cause  `cbor:"21,keyasint,omitempty"`
 
 	// What membership makes of the entry. Later entries can change these.
 	Void    bool `cbor:"17,keyasint,omitempty"`
@@ -43,18 +45,20 @@ func (e *Event) introduces() bool {
 // A Record is everything that the ledger says about one item, and the little
 // of its body that rules need, which outlives erasure.
 type Record struct {
-	Events []Event  `cbor:"1,keyasint"`
-	Held   bool     `cbor:"2,keyasint,omitempty"` // the body is here
-	Author PersonID `cbor:"3,keyasint,omitzero"`  // zero until the body has come
-	Kind   Kind     `cbor:"4,keyasint,omitempty"`
-	From   int64    `cbor:"5,keyasint,omitempty"`
-	Until  int64    `cbor:"6,keyasint,omitempty"`
-	At     int64    `cbor:"7,keyasint,omitempty"`
+	Events   []Event  `cbor:"1,keyasint"`
+	Held     bool     `cbor:"2,keyasint,omitempty"` // the body is here
+	Author   PersonID `cbor:"3,keyasint,omitzero"`  // zero until the body has come
+	Kind     Kind     `cbor:"4,keyasint,omitempty"`
+	From     int64    `cbor:"5,keyasint,omitempty"`
+	Until    int64    `cbor:"6,keyasint,omitempty"`
+	At       int64    `cbor:"7,keyasint,omitempty"`
+	Priority Priority `cbor:"8,keyasint,omitempty"`
 }
 
 // Hold notes that the item's body is here.
 func (r *Record) Hold(it *Item) {
 	r.Held, r.Author, r.From, r.Until, r.At = true, it.Author, it.From, it.Until, it.At
+	r.Priority = min(max(it.Priority, Low), High)
 	r.Kind = Fact // also for a kind from a later release
 	if slices.Contains(Kinds, it.Kind) {
 		r.Kind = it.Kind

@@ -38,6 +38,10 @@ type Standing struct {
 	Waiting bool `cbor:"10,keyasint,omitempty"`
 	// Missing is set while the body has not come.
 	Missing bool `cbor:"11,keyasint,omitempty"`
+	// Doubted and Faded are set while an active item bears those marks.
+	Doubted  bool     `cbor:"12,keyasint,omitempty"`
+	Faded    bool     `cbor:"13,keyasint,omitempty"`
+	Priority Priority `cbor:"14,keyasint,omitempty"`
 }
 
 // StateAt returns the state, with expiry judged at the given time.
@@ -81,7 +85,7 @@ func (r *Record) Standings(me PersonID, successor func(ID) *Record) []Standing {
 func (r *Record) standingBy(e *Event, me PersonID, successor func(ID) *Record) Standing {
 	s := Standing{
 		Pack: e.Pack, Tier: e.Tier, Author: e.By, Agent: e.Agent, Kind: r.Kind, From: r.From,
-		Expires: Sooner(e.Expires, r.Until), Admitted: r.Accepts(e, me, false),
+		Expires: Sooner(e.Expires, r.Until), Admitted: r.Accepts(e, me, false), Priority: r.Priority,
 	}
 	switch {
 	case r.Forgotten():
@@ -92,12 +96,12 @@ func (r *Record) standingBy(e *Event, me PersonID, successor func(ID) *Record) S
 		s.State = Retracted
 	case (e.Action != Promote || e.By != me) && r.decided(Reject, e.Pack):
 		s.State, s.Admitted = Rejected, false
-	case r.superseded(e, me, successor):
+	case r.superseded(e, me, successor), r.marked(Merge, e):
 		s.State = Superseded
 	case !s.Admitted:
 		s.State = Quarantined
 	default:
-		s.State = Active
+		s.State, s.Doubted, s.Faded = Active, r.marked(Doubt, e), r.marked(Fade, e)
 	}
 	s.Missing = !r.Held && s.State != Forgotten && s.State != Void && (s.State != Retracted || e.Action != Promote)
 	s.Waiting = r.Held && s.Tier >= Claim &&

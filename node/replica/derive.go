@@ -129,7 +129,7 @@ func (tx *Tx) apply(p *Pack, e *ledger.Entry, pos ledger.Pos) {
 	forkedAt := p.Logs.ForkedAt(e.Device)
 	event := ontology.Event{
 		Action: ontology.Action(e.Kind), Entry: e.Hash, Log: p.ID, Pack: act.Pack, By: e.Person, Device: e.Device, At: e.Time,
-		Via: act.Via, Agent: act.Agent, Tier: act.Tier, Expires: act.Expires, Note: act.Note, Erase: act.Erase,
+		Via: act.Via, Agent: act.Agent, Tier: act.Tier, Expires: act.Expires, Note: act.Note, Erase: act.Erase, Cause: act.Cause,
 		Void: verdict.Void, ByOwner: verdict.ByOwner, Forked: forkedAt != 0 && e.Seq >= forkedAt,
 	}
 	if event.Pack.IsZero() {
@@ -139,9 +139,15 @@ func (tx *Tx) apply(p *Pack, e *ledger.Entry, pos ledger.Pos) {
 		// Removing an author must not bring back what they took back.
 		event.Void = verdict.Revoked
 	}
+	if event.Action == ontology.Feedback {
+		if voted := tx.replica.opts.Voted; voted != nil {
+			voted(tx, &Voted{event, act.Verdict, act.Targets})
+		}
+		act.Targets = nil
+	}
 	for _, t := range act.Targets {
 		own := event
-		own.After, own.Replaces = t.After, t.Replaces
+		own.After, own.Replaces, own.Other = t.After, t.Replaces, t.Other
 		tx.touch(t.Item).Add(own)
 		for _, old := range t.Replaces {
 			if old != t.Item && act.Tier != 0 {

@@ -23,6 +23,8 @@ type Options struct {
 	// Settled, if set, is called inside the transaction for each item whose
 	// record changed. It may write keys of its own to tx.Store.
 	Settled func(tx *Tx, item *Settled)
+	// Voted, if set, is called likewise for feedback, and again if membership changes its worth.
+	Voted func(tx *Tx, feedback *Voted)
 }
 
 // A Replica is safe for concurrent use. Writers take turns; readers never wait.
@@ -103,6 +105,9 @@ func (r *Replica) commit(f func(*Tx) error) (*Update, error) {
 		return nil, err
 	}
 	r.view.Store(tx.publish())
+	for _, f := range tx.committed {
+		f()
+	}
 	return &tx.update, nil
 }
 

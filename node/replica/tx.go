@@ -17,13 +17,14 @@ type Tx struct {
 	// Store takes keys of the caller's own into the same batch.
 	Store *store.Tx
 
-	replica *Replica
-	before  *View
-	intakes []*intake
-	records map[ontology.ID]*openRecord
-	touched []*openRecord // in the order of first touch, which new rows keep
-	rowsSet []rowChange
-	update  Update
+	replica   *Replica
+	before    *View
+	intakes   []*intake
+	records   map[ontology.ID]*openRecord
+	touched   []*openRecord // in the order of first touch, which new rows keep
+	rowsSet   []rowChange
+	update    Update
+	committed []func()
 }
 
 // An intake is what a transaction adds to one pack.

@@ -25,6 +25,7 @@ func (a *app) card(it node.Item) {
 		a.say("  %s", a.warn("replaces %s by %s:", short(old.ID), who(old.Author, old.Fingerprint)))
 		a.quote("", old.Text)
 	}
+	a.showDoubts(it)
 	for _, f := range it.Findings {
 		a.showFinding(it, f)
 	}
@@ -75,7 +76,7 @@ func labels(it node.Item) string {
 		it.Kind = ""
 	}
 	var parts []string
-	for _, l := range [][2]string{{"kind", it.Kind}, {"key", it.Key}, {"speaker", it.Speaker}, {"thread", it.Thread}, {"ref", it.Ref}, {"file", it.Source}, {"at", it.Place}} {
+	for _, l := range [][2]string{{"kind", it.Kind}, {"priority", it.Priority}, {"key", it.Key}, {"speaker", it.Speaker}, {"thread", it.Thread}, {"ref", it.Ref}, {"file", it.Source}, {"at", it.Place}} {
 		if l[1] != "" {
 			parts = append(parts, l[0]+": "+l[1])
 		}

@@ -20,6 +20,10 @@ func rememberCommand(a *app) *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			req.Text = strings.Join(args, " ")
 			return run(a, api.Remember, req, func(it node.Item) {
+				if it.Known {
+					a.say("Memory has that already, as %s in %s.", a.bold("%s", short(it.ID)), it.Pack)
+					return
+				}
 				a.say("Remembered %s, a claim in %s. Other agents recall it after `kith promote %s`.", a.bold("%s", short(it.ID)), it.Pack, short(it.ID))
 				a.showRedacted(it)
 			})

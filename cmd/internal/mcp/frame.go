@@ -44,4 +44,12 @@ func writeItem(b *strings.Builder, it *node.Item) {
 		b.WriteString(" from " + quoted(it.Source+", "+it.Place))
 	}
 	b.WriteByte('\n')
+	for _, d := range it.Doubts {
+		if b.WriteString("  ? " + d.Sentence()); d.Other == nil {
+			b.WriteByte('\n')
+		} else {
+			b.WriteString(": ")
+			writeItem(b, d.Other)
+		}
+	}
 }

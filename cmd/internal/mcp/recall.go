@@ -66,6 +66,9 @@ func tellRecalled(r node.Recalled) string {
 	if r.Omitted > 0 {
 		fmt.Fprintf(&b, "%d more did not fit the budget.\n", r.Omitted)
 	}
+	if len(r.Results) > 0 {
+		fmt.Fprintf(&b, "recall_id, for feedback: %s\n", r.RecallID)
+	}
 	if r.Quarantined > 0 {
 		fmt.Fprintf(&b, "Not searched: %d from teammates, waiting for your user's review (kith inbox).\n", r.Quarantined)
 	}

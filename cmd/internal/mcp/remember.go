@@ -16,6 +16,9 @@ var rememberTool = tool{
 		`"key":{"type":"string","description":"its subject, if it has one current answer; replaces the earlier one"},` +
 		`"thread":{"type":"string","description":"the piece of work"},"evidence":{"type":"array","items":{"type":"string"},"description":"ids that it rests on"}}}`,
 	call: calls(api.Remember.Call, func(it node.Item) string {
+		if it.Known {
+			return fmt.Sprintf("Memory has that already, as %s. If it helped, say so with feedback.", it.ID)
+		}
 		text := fmt.Sprintf("Remembered as claim %s in %s. It is shared only if your user promotes it.", it.ID, quoted(it.Pack))
 		if len(it.Redacted) > 0 {
 			text += " Secrets were taken out of it: " + strings.Join(it.Redacted, ", ") + "."

@@ -1,0 +1,262 @@
+package node
+
+import (
+	"context"
+	"slices"
+
+	"kith/node/recall"
+	"kith/node/replica"
+	"kith/ontology"
+)
+
+// A Doubt is a reason to look at an item again. Only the person settles it.
+type Doubt struct {
+	Cause ontology.Cause `json:"cause"`
+	// Other is the other side of a conflict or a duplicate, or the evidence that no longer holds.
+	Other *Item `json:"other,omitempty"`
+	// Agent reported it, and gave Reason. Both are for the person alone.
+	Agent  string `json:"agent,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Sentence tells the doubt in words, none of them a peer's or an agent's.
+func (d *Doubt) Sentence() string {
+	switch d.Cause {
+	case ontology.Wrong:
+		return "reported as wrong"
+	case ontology.Conflict:
+		return "may conflict with"
+	case ontology.Duplicate:
+		return "repeats"
+	case ontology.Stale:
+		return "rests on evidence that has changed or was taken back"
+	case ontology.Unhelpful:
+		return "keeps being reported as unhelpful"
+	case ontology.Expiring:
+		return "expires soon"
+	default:
+		return "in doubt"
+	}
+}
+
+// maxDoubts bounds the open doubts about one item.
+const maxDoubts = 4
+
+// markOn returns the target of a mark on an item as it now stands.
+func markOn(f found, other ontology.ID) ontology.Target {
+	return ontology.Target{Item: f.ID, Other: other, After: f.Answers(f.Pack, ontology.Assert, ontology.Promote)}
+}
+
+// doubt asks the person to look at an item, unless they are being asked the same already.
+func (s *Session) doubt(tx *replica.Tx, f found, cause ontology.Cause, other ontology.ID, reason string) (bool, error) {
+	open := f.Marks(ontology.Doubt, s.view.Me())
+	if slices.ContainsFunc(open, func(e *ontology.Event) bool { return e.Cause == cause && e.Other == other }) ||
+		len(open) >= maxDoubts && cause != ontology.Wrong {
+		return false, nil
+	}
+	note, bodies, err := s.noteOf(reason)
+	if err != nil {
+		return false, err
+	}
+	act := ontology.Act{Targets: []ontology.Target{markOn(f, other)}, Pack: f.Pack, Cause: cause, Note: note, Agent: s.viewer.Agent, Via: s.via}
+	return true, tx.Act(tx.Personal(), ontology.Doubt, act, bodies...)
+}
+
+// twoSided reports whether a doubt lasts only while its other side is in recall.
+func twoSided(cause ontology.Cause) bool {
+	return cause == ontology.Conflict || cause == ontology.Duplicate
+}
+
+// doubts returns the open doubts about an item in a pack, as far as the caller may know of them.
+func (s *Session) doubts(rec *replica.Record, pack ontology.PackID) ([]Doubt, error) {
+	var list []Doubt
+	for _, e := range rec.Marks(ontology.Doubt, s.view.Me()) {
+		if e.Pack != pack {
+			continue
+		}
+		d := Doubt{Cause: e.Cause}
+		if !e.Other.IsZero() {
+			other, err := s.find(e.Other)
+			if err != nil {
+				return nil, err
+			}
+			if twoSided(e.Cause) && other.sight < ontology.Recallable {
+				continue
+			}
+			if d.Other, err = s.glimpse(other); err != nil {
+				return nil, err
+			}
+		}
+		if s.isPerson() {
+			d.Agent = e.Agent
+			if note, err := s.view.Item(e.Note); err != nil {
+				return nil, err
+			} else if note != nil {
+				d.Reason = note.Text
+			}
+		}
+		if !slices.ContainsFunc(list, d.same) { // two devices may raise the same one
+			list = append(list, d)
+		}
+	}
+	return list, nil
+}
+
+func (d *Doubt) same(o Doubt) bool {
+	return d.Cause == o.Cause && (d.Other == nil) == (o.Other == nil) && (d.Other == nil || d.Other.id == o.Other.id)
+}
+
+// glimpse shows enough of an item to weigh it against another, or nil if it is hidden.
+func (s *Session) glimpse(f found) (*Item, error) {
+	if f.sight == ontology.Hidden {
+		return nil, nil
+	}
+	it, _, err := s.show(f.ID, f.Since(), f.Standing)
+	return &Item{
+		id: it.id, ID: it.ID, Text: recall.Excerpt(it.Text, "", 300), Tier: it.Tier, State: it.State,
+		Pack: it.Pack, Author: it.Author, Fingerprint: it.Fingerprint, At: it.At,
+	}, err
+}
+
+// warn adds to a recalled item the doubts that bear on relying on it.
+func (s *Session) warn(it *Item, st *ontology.Standing) error {
+	if !st.Doubted && !st.Tier.Reviewed() {
+		return nil
+	}
+	rec, err := s.view.Record(it.id)
+	if err != nil {
+		return err
+	}
+	if it.Doubts, err = s.doubts(rec, st.Pack); err != nil {
+		return err
+	}
+	it.Doubts = slices.DeleteFunc(it.Doubts, func(d Doubt) bool { return d.Cause == ontology.Expiring || d.Cause == ontology.Duplicate })
+	rivals, err := s.rivals(rec, st, it.Key)
+	for i := 0; err == nil && i < len(rivals) && len(it.Doubts) < maxDoubts; i++ {
+		d := Doubt{Cause: ontology.Conflict}
+		if d.Other, err = s.glimpse(rivals[i]); !slices.ContainsFunc(it.Doubts, d.same) {
+			it.Doubts = append(it.Doubts, d)
+		}
+	}
+	return err
+}
+
+// rivals returns the other knowledge in the pack that has the same key, or replaced
+// the same item. Two people wrote without knowing of each other, and both stay.
+func (s *Session) rivals(rec *replica.Record, st *ontology.Standing, key string) (rivals []found, err error) {
+	if !st.Tier.Reviewed() {
+		return nil, nil
+	}
+	var ids []ontology.ID
+	if key != "" {
+		if ids, err = s.view.Keyed(key); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range rec.Events {
+		if e.Action != ontology.Promote || e.Pack != st.Pack {
+			continue
+		}
+		for _, id := range e.Replaces {
+			old, err := s.view.Record(id)
+			if err != nil {
+				return nil, err
+			}
+			for _, o := range old.Events {
+				if o.Action == ontology.Supersede && o.Pack == st.Pack && !slices.Contains(ids, o.Successor) {
+					ids = append(ids, o.Successor)
+				}
+			}
+		}
+	}
+	others, err := s.findAll(slices.DeleteFunc(ids, func(id ontology.ID) bool { return id == rec.ID }))
+	for _, o := range others {
+		there := o.In(st.Pack)
+		if there != nil && there.Tier.Reviewed() && s.viewer.Sees(there) == ontology.Recallable && overlap(st, there) && !keptBoth(rec, o.ID) {
+			rivals = append(rivals, found{o.Record, there, ontology.Recallable})
+		}
+	}
+	return rivals, err
+}
+
+// overlap reports whether two items are ever true at once.
+func overlap(a, b *ontology.Standing) bool {
+	return (a.Expires == 0 || b.From < a.Expires) && (b.Expires == 0 || a.From < b.Expires)
+}
+
+// keptBoth reports whether the person has seen an item beside another, and kept it.
+func keptBoth(rec *replica.Record, other ontology.ID) bool {
+	return rec.Any(func(d *ontology.Event) bool {
+		return d.Action == ontology.Doubt && d.Other == other && rec.Any(func(k *ontology.Event) bool {
+			return k.Action == ontology.Keep && k.Via != ontology.ViaDream && slices.Contains(k.After, d.Entry)
+		})
+	})
+}
+
+// KeepRequest names the doubted items that stay as they are.
+type KeepRequest struct {
+	IDs     []string `json:"ids"`
+	Preview bool     `json:"preview,omitempty"`
+}
+
+// Keep settles the doubts about items, and changes nothing else. What expires still does.
+func Keep(_ context.Context, s *Session, req KeepRequest) (Items, error) {
+	out := Items{Items: []Item{}}
+	if err := s.needsPerson("settle a doubt"); err != nil {
+		return out, err
+	}
+	err := s.update(func(tx *replica.Tx) error {
+		items, err := s.items(req.IDs)
+		if err != nil {
+			return err
+		}
+		for _, f := range items {
+			open := f.Marks(ontology.Doubt, s.view.Me())
+			if len(open) == 0 {
+				return Stale.Errorf("nothing is in doubt about item %s; `kith inbox` shows what is", f.ID.Short())
+			}
+			it, _, err := s.show(f.ID, f.Since(), f.Standing)
+			if err == nil && req.Preview {
+				it.Version = version(f.Record)
+				it.Doubts, err = s.doubts(f.Record, f.Pack)
+			} else if err == nil {
+				err = s.settleDoubts(tx, f.ID, open)
+			}
+			if out.Items = append(out.Items, it); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return out, err
+}
+
+// settleDoubts lifts doubts, and those that point back from their other sides.
+func (s *Session) settleDoubts(tx *replica.Tx, id ontology.ID, open []*ontology.Event) error {
+	for _, e := range open {
+		if !twoSided(e.Cause) {
+			continue
+		}
+		other, err := tx.Record(e.Other)
+		if err != nil {
+			return err
+		}
+		back := slices.DeleteFunc(other.Marks(ontology.Doubt, tx.Me()), func(o *ontology.Event) bool { return o.Other != id })
+		if err := s.lift(tx, e.Other, back); err != nil {
+			return err
+		}
+	}
+	return s.lift(tx, id, open)
+}
+
+// lift ends marks on an item.
+func (s *Session) lift(tx *replica.Tx, id ontology.ID, marks []*ontology.Event) error {
+	if len(marks) == 0 {
+		return nil
+	}
+	target := ontology.Target{Item: id}
+	for _, m := range marks {
+		target.After = append(target.After, m.Entry)
+	}
+	return tx.Act(tx.Personal(), ontology.Keep, ontology.Act{Targets: []ontology.Target{target}, Pack: marks[0].Pack, Agent: s.viewer.Agent, Via: s.via})
+}
