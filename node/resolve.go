@@ -129,12 +129,8 @@ func (s *Session) item(typed string) (found, error) {
 	if prefix == "" {
 		return found{}, Usage.Errorf("the id is empty; `kith inbox` and `kith recall` show ids")
 	}
-	ids, err := s.view.Matching(prefix)
-	if err != nil {
-		return found{}, err
-	}
 	var matches []found
-	for _, id := range ids {
+	for _, id := range s.view.Matching(prefix) {
 		f, err := s.find(id)
 		if err != nil {
 			return f, err

@@ -173,10 +173,10 @@ func PerDoc[T any](v *View, f func(*Class) *T) func(doc uint32) *T {
 
 // DocOf returns an item's number in the recall index, if it has one.
 func (v *View) DocOf(id ontology.ID) (n uint32, ok bool, err error) {
-	rec, _, err := readRecord(v.store, id)
-	if err != nil || rec.Row == 0 || rec.Row > len(v.rows) {
-		return 0, false, err
+	row, ok := v.finder.row(id)
+	if !ok || row >= len(v.rows) {
+		return 0, false, nil
 	}
-	doc := v.rows[rec.Row-1].doc.Load()
+	doc := v.rows[row].doc.Load()
 	return doc - 1, doc > 0, nil
 }

@@ -10,7 +10,8 @@ import (
 
 // An openRecord is an item's record while a transaction works on it.
 type openRecord struct {
-	storedRecord
+	ontology.Record
+	row     int // once touched
 	id      ontology.ID
 	was     []byte // as stored
 	item    *ontology.Item
@@ -37,9 +38,9 @@ type rowChange struct {
 func (tx *Tx) record(id ontology.ID) *openRecord {
 	rec := tx.records[id]
 	if rec == nil {
-		stored, raw, err := readRecord(tx.Store, id)
+		stored, raw, err := tx.readRecord(id)
 		tx.Store.Fail(err)
-		rec = &openRecord{storedRecord: stored, id: id, was: raw}
+		rec = &openRecord{Record: stored, id: id, was: raw}
 		tx.records[id] = rec
 	}
 	return rec
@@ -48,7 +49,10 @@ func (tx *Tx) record(id ontology.ID) *openRecord {
 func (tx *Tx) touch(id ontology.ID) *ontology.Record {
 	rec := tx.record(id)
 	if !rec.touched {
-		rec.touched = true
+		if rec.row, rec.touched = tx.finder.row(id); !rec.touched {
+			rec.row, rec.touched = len(tx.rows)+tx.rowsAdded, true
+			tx.rowsAdded++
+		}
 		tx.touched = append(tx.touched, rec)
 	}
 	return &rec.Record
@@ -73,15 +77,14 @@ func (tx *Tx) derive() error {
 	}
 	// What an item supersedes depends on how that item stands.
 	for _, rec := range slices.Clone(tx.touched) {
-		for i := range rec.Record.Events {
-			for _, old := range rec.Record.Events[i].Replaces {
+		for i := range rec.Events {
+			for _, old := range rec.Events[i].Replaces {
 				tx.touch(old)
 			}
 		}
 	}
-	next := counters{rows: len(tx.rows), docs: len(tx.docs)}
 	for _, rec := range tx.touched {
-		tx.settle(rec, &next)
+		tx.settle(rec)
 	}
 	return nil
 }
@@ -167,49 +170,44 @@ func (tx *Tx) apply(p *Pack, e *ledger.Entry, pos ledger.Pos) {
 // hold stores a body if an entry of the pack brings it, and reports whether it did.
 func (tx *Tx) hold(pack ontology.PackID, body *ontology.Body) bool {
 	rec := tx.record(body.ID)
-	if rec.Record.Held || rec.Record.Forgotten() || !rec.Record.Carries(pack, body.Author) {
+	if rec.Held || rec.Forgotten() || !rec.Carries(pack, body.Author) {
 		return false
 	}
 	tx.touch(body.ID).Hold(&body.Item)
 	rec.item = &body.Item
-	tx.Store.Put(bodyKey(body.ID), body.Raw)
+	tx.Store.Put(bodyKey(rec.row), body.Raw)
 	if body.Key != "" {
 		tx.Store.Put(tx.itemsKeyed(body.Key)+body.ID.String(), present)
 	}
 	return true
 }
 
-type counters struct{ rows, docs int }
-
 // settle stores a record and its row in the catalog.
-func (tx *Tx) settle(rec *openRecord, next *counters) {
-	s := Settled{Item: rec.item, Erased: rec.Record.Held && rec.Record.Erased()}
+func (tx *Tx) settle(rec *openRecord) {
+	s := Settled{Item: rec.item, Erased: rec.Held && rec.Erased()}
 	if s.Erased {
-		rec.Record.Held = false
-		tx.Store.Put(bodyKey(rec.id), nil)
+		rec.Held = false
+		tx.Store.Put(bodyKey(rec.row), nil)
 	}
-	value := rowValue{id: rec.id, at: rec.Record.Since()}
-	if rec.Row == 0 {
-		next.rows++
-		rec.Row = next.rows
-	} else {
-		old := &tx.rows[rec.Row-1]
+	value := rowValue{id: rec.id, at: rec.Since()}
+	if rec.row < len(tx.rows) {
+		old := &tx.rows[rec.row]
 		s.Before, value.doc = old.class.Load().Standings, old.doc.Load()
 	}
-	s.Row, s.ID, s.Record.Record = rec.Row-1, rec.id, rec.Record
-	s.Standings = rec.Record.Standings(tx.Me(), func(id ontology.ID) *ontology.Record { return &tx.record(id).Record })
+	s.Row, s.ID, s.Record.Record = rec.row, rec.id, rec.Record
+	s.Standings = rec.Standings(tx.Me(), func(id ontology.ID) *ontology.Record { return &tx.record(id).Record })
 
-	raw := ontology.Encode(&rec.storedRecord)
+	raw := ontology.Encode(&rec.Record)
 	if bytes.Equal(raw, rec.was) && slices.Equal(s.Standings, s.Before) {
 		return
 	}
 	indexable := func(st ontology.Standing) bool { return st.Admitted && st.Tier > ontology.Data }
-	if value.doc == 0 && rec.Record.Held && slices.ContainsFunc(s.Standings, indexable) {
-		next.docs++
-		value.doc = uint32(next.docs)
+	if value.doc == 0 && rec.Held && slices.ContainsFunc(s.Standings, indexable) {
+		tx.docsAdded++
+		value.doc = uint32(len(tx.docs) + tx.docsAdded)
 	}
 	value.standings = ontology.Encode(s.Standings)
-	tx.Store.Put(recordKey(rec.id), raw)
+	tx.Store.Put(recordKey(rec.row), raw)
 	tx.Store.Put(rowKey(s.Row), value.encode())
 	tx.rowsSet = append(tx.rowsSet, rowChange{s.Row, value, s.Standings})
 	if settled := tx.replica.opts.Settled; settled != nil {

@@ -76,11 +76,11 @@ func (r *Replica) Gaps(pack ontology.PackID, skip int) ([]ontology.ID, error) {
 			return s.Missing && (s.Pack == pack || pack == v.Personal())
 		})
 	}) {
-		rec, _, err := readRecord(r.store, row.ID)
+		rec, _, err := v.readRecord(row.ID)
 		if err != nil {
 			return nil, err
 		}
-		if !rec.Record.Wants(pack) {
+		if !rec.Wants(pack) {
 			continue
 		}
 		if skip--; skip < 0 {
@@ -142,11 +142,11 @@ func (b *bundler) entry(e *ledger.Entry) error {
 }
 
 func (b *bundler) body(id ontology.ID) error {
-	rec, _, err := readRecord(b.view.store, id)
-	if err != nil || !rec.Record.Carries(b.pack, rec.Record.Author) {
+	rec, _, err := b.view.readRecord(id)
+	if err != nil || !rec.Carries(b.pack, rec.Author) {
 		return err
 	}
-	raw, err := b.view.store.Get(bodyKey(id))
+	raw, err := b.view.read(bodyKey, id)
 	if err != nil || raw == nil {
 		return err
 	}

@@ -271,7 +271,7 @@ func TestRemovalVoidsWhatCameAfterButRevivesNothing(t *testing.T) {
 func TestVerifyNamesAnAlteredText(t *testing.T) {
 	alice := newOwner(t)
 	id := alice.promote("true")
-	alice.must(alice.store.Put(bodyKey(id), alice.body("false").Raw))
+	alice.must(alice.store.Put(bodyKey(0), alice.body("false").Raw))
 	var faults []string
 	_, err := alice.View().Verify(t.Context(), func(err error) { faults = append(faults, err.Error()) })
 	if err != nil || len(faults) != 1 || !strings.Contains(faults[0], id.Short()) {

@@ -1,6 +1,8 @@
 package replica
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"strings"
 
@@ -10,8 +12,8 @@ import (
 // The replica's keys, beside the ledger's own under /ledger. Entries and
 // bodies are the truth, and the rest follows from them.
 const (
-	bodyPrefix   = "/body/"   // item id: its encoded body
-	recordPrefix = "/record/" // item id: its row number and its events
+	bodyPrefix   = "/body/"   // row number: the item's encoded body
+	recordPrefix = "/record/" // row number: the item's events
 	rowPrefix    = "/row/"    // row number: the item's id and standings
 	keyPrefix    = "/key/"    // blinded key, item id
 	packPrefix   = "/pack/"   // pack id
@@ -22,9 +24,13 @@ const (
 // present is the value of a key that says all by being there.
 var present = []byte{1}
 
-func bodyKey(id ontology.ID) string   { return bodyPrefix + id.String() }
-func recordKey(id ontology.ID) string { return recordPrefix + id.String() }
-func rowKey(n int) string             { return fmt.Sprintf("%s%08x", rowPrefix, n) }
+func bodyKey(row int) string   { return numbered(bodyPrefix, row) }
+func recordKey(row int) string { return numbered(recordPrefix, row) }
+func rowKey(row int) string    { return numbered(rowPrefix, row) }
+
+func numbered(prefix string, n int) string {
+	return prefix + hex.EncodeToString(binary.BigEndian.AppendUint32(nil, uint32(n)))
+}
 
 func changesOf(pack ontology.PackID) string { return changePrefix + pack.String() + "/" }
 

@@ -53,7 +53,7 @@ type Update struct {
 // Open loads the replica of the device that id names.
 func Open(st *store.Store, id *trust.Identity, opts Options) (*Replica, error) {
 	r := &Replica{store: st, opts: opts, classes: map[string]*Class{}, watchers: map[*func(*Update)]bool{}}
-	v := &View{Identity: id, store: st}
+	v := &View{Identity: id, store: st, finder: newFinder()}
 	if err := v.loadPacks(); err != nil {
 		return nil, err
 	}
@@ -63,6 +63,7 @@ func Open(st *store.Store, id *trust.Identity, opts Options) (*Replica, error) {
 	if err := r.loadCatalog(v); err != nil {
 		return nil, err
 	}
+	v.finder.extend(v.rows)
 	r.view.Store(v)
 	return r, r.Update(func(tx *Tx) error { return tx.Introduce(v.Personal()) })
 }

@@ -22,6 +22,8 @@ type Tx struct {
 	intakes   []*intake
 	records   map[ontology.ID]*openRecord
 	touched   []*openRecord // in the order of first touch, which new rows keep
+	rowsAdded int
+	docsAdded int
 	rowsSet   []rowChange
 	update    Update
 	committed []func()
@@ -104,5 +106,6 @@ func (tx *Tx) publish() *View {
 		c := &tx.rowsSet[i]
 		tx.replica.setRow(tx.View, c.n, &c.value, c.standings)
 	}
+	tx.finder.extend(tx.rows)
 	return tx.View
 }

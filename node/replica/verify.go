@@ -56,11 +56,11 @@ func (v *View) verifyRights(p *Pack) error {
 }
 
 func (v *View) verifyBody(id ontology.ID) (held bool, err error) {
-	rec, _, err := readRecord(v.store, id)
-	if err != nil || !rec.Record.Held {
+	rec, _, err := v.readRecord(id)
+	if err != nil || !rec.Held {
 		return false, err
 	}
-	raw, err := v.store.Get(bodyKey(id))
+	raw, err := v.read(bodyKey, id)
 	if err == nil && ontology.BodyID(raw) != id {
 		err = fmt.Errorf("item %s: its text is missing, or is not what was signed", id.Short())
 	}

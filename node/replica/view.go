@@ -29,6 +29,7 @@ type View struct {
 	packs    map[ontology.PackID]*Pack
 	choices  map[string][]choice
 	rows     []row
+	finder   *finder
 	docs     []document
 	classes  []*Class
 }
@@ -59,12 +60,11 @@ func (v *View) Packs() []*Pack {
 
 func (v *View) loadPacks() error {
 	v.packs = map[ontology.PackID]*Pack{}
-	ids := []ontology.PackID{v.Personal(), v.Local()}
-	ids, err := scanIDs(v.store, packPrefix, "", ids)
+	ids, err := scanIDs[ontology.PackID](v.store, packPrefix)
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
+	for _, id := range append(ids, v.Personal(), v.Local()) {
 		if v.packs[id], err = v.loadPack(id); err != nil {
 			return fmt.Errorf("cannot read pack %s: %w", id.Short(), err)
 		}
@@ -92,28 +92,21 @@ func (v *View) loadPack(id ontology.PackID) (*Pack, error) {
 	})
 }
 
-// scanIDs appends the ids that stand after prefix in the store's keys, and begin with start.
+// scanIDs returns the ids that stand after prefix in the store's keys.
 func scanIDs[T any, P interface {
 	*T
 	UnmarshalText([]byte) error
-}](st *store.Store, prefix, start string, ids []T) ([]T, error) {
-	err := st.Scan(prefix+start, func(rest, _ []byte) error {
-		var id T
-		err := P(&id).UnmarshalText(append([]byte(start), rest...))
-		ids = append(ids, id)
-		return err
+}](st *store.Store, prefix string) (ids []T, err error) {
+	err = st.Scan(prefix, func(rest, _ []byte) error {
+		ids = append(ids, *new(T))
+		return P(&ids[len(ids)-1]).UnmarshalText(rest)
 	})
 	return ids, err
 }
 
-// Matching returns the ids that begin with the given lower-case hex digits.
-func (v *View) Matching(prefix string) ([]ontology.ID, error) {
-	return scanIDs[ontology.ID](v.store, recordPrefix, prefix, nil)
-}
-
 // Keyed returns the items that have a key, in any pack and state.
 func (v *View) Keyed(key string) ([]ontology.ID, error) {
-	return scanIDs[ontology.ID](v.store, v.itemsKeyed(key), "", nil)
+	return scanIDs[ontology.ID](v.store, v.itemsKeyed(key))
 }
 
 // A Record is an item's events, and the standings that follow from them.
@@ -133,14 +126,17 @@ func (r *Record) In(pack ontology.PackID) *ontology.Standing {
 	return nil
 }
 
-type storedRecord struct {
-	_      struct{} `cbor:",toarray"`
-	Row    int      // from 1, or 0 for an id that no entry names
-	Record ontology.Record
+// read returns the value that key gives for an item's row, or nil.
+func (v *View) read(key func(row int) string, id ontology.ID) ([]byte, error) {
+	row, ok := v.finder.row(id)
+	if !ok {
+		return nil, nil
+	}
+	return v.store.Get(key(row))
 }
 
-func readRecord(r ledger.Reader, id ontology.ID) (rec storedRecord, raw []byte, err error) {
-	if raw, err = r.Get(recordKey(id)); err == nil && raw != nil {
+func (v *View) readRecord(id ontology.ID) (rec ontology.Record, raw []byte, err error) {
+	if raw, err = v.read(recordKey, id); err == nil && raw != nil {
 		if err = ontology.Decode(raw, &rec); err != nil {
 			err = fmt.Errorf("the record of item %s is damaged: %w", id.Short(), err)
 		}
@@ -150,14 +146,14 @@ func readRecord(r ledger.Reader, id ontology.ID) (rec storedRecord, raw []byte, 
 
 // Record returns what the ledger says of an item. It is empty for an unknown id.
 func (v *View) Record(id ontology.ID) (*Record, error) {
-	stored, _, err := readRecord(v.store, id)
-	rec := &Record{Record: stored.Record, ID: id}
+	stored, _, err := v.readRecord(id)
+	rec := &Record{Record: stored, ID: id}
 	rec.Standings = rec.Record.Standings(v.Me(), func(next ontology.ID) *ontology.Record {
-		successor, _, nextErr := readRecord(v.store, next)
+		successor, _, nextErr := v.readRecord(next)
 		if nextErr != nil {
 			err = nextErr
 		}
-		return &successor.Record
+		return &successor
 	})
 	return rec, err
 }
@@ -165,7 +161,7 @@ func (v *View) Record(id ontology.ID) (*Record, error) {
 // Item returns an item's body, or nil if it is not here. The caller must have
 // asked [ontology.Viewer.Sees].
 func (v *View) Item(id ontology.ID) (*ontology.Item, error) {
-	raw, err := v.store.Get(bodyKey(id))
+	raw, err := v.read(bodyKey, id)
 	if err != nil || raw == nil {
 		return nil, err
 	}
