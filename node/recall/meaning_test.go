@@ -119,6 +119,22 @@ func TestMeaningFindsWhatSharesNoWord(t *testing.T) {
 	expect(t, x, Query{Text: "volcano"})
 }
 
+func TestWhatAllDocsShareCountsForLittle(t *testing.T) {
+	texts := []string{"old red car"}
+	for i := range 300 {
+		texts = append(texts, fmt.Sprint("doctor doctor ", i))
+	}
+	x := openWithTexts(t, t.TempDir(), texts)
+	catchUp(t, x, &thesaurus{})
+	expect(t, x, Query{Text: "physician automobile", Limit: 1}, 0)
+}
+
+func TestStrayWordDoesNotBuryAParaphrase(t *testing.T) {
+	x := openWithTexts(t, t.TempDir(), withFiller(3, "car one two three four five", "shed one two three four five six"))
+	catchUp(t, x, &thesaurus{})
+	expect(t, x, Query{Text: "automobile garden shed", Limit: 1, AllRanks: true}, 0)
+}
+
 func TestEmbeddingGoesNewestFirstAndResumes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir, texts := t.TempDir(), withFiller(3*fillBatch-1, "red car")

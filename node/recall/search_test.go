@@ -65,7 +65,7 @@ func TestWeightOrdersButLiftsNothingIrrelevant(t *testing.T) {
 
 func TestPackRanksAsInAnIndexOfItsOwn(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	vocabulary := strings.Fields("ant bee cat dog eel fox gnu hen ibis jay kiwi lark dana sam lee")
+	vocabulary := strings.Fields("ant bee lee cat dana dog eel sam fox gnu hen ibis jay kiwi lark")
 	sentence := func(n int) string {
 		var words []string
 		for range n {
@@ -79,7 +79,7 @@ func TestPackRanksAsInAnIndexOfItsOwn(t *testing.T) {
 	all, pack := open(t, shared), open(t, alone)
 	for i := range 3000 {
 		// Hidden turns stand between the visible ones, and have other speakers and lengths.
-		d := Doc{Text: sentence(12), Thread: fmt.Sprint(i / 50), Turn: i, Speaker: "Lee"}
+		d := Doc{Text: sentence(12), Thread: fmt.Sprint(i / 50), Turn: i, Speaker: "Lee", At: daysAgo(i % 40)}
 		if i < 400 && random.IntN(3) == 0 {
 			d.Text, d.Speaker = sentence(1+random.IntN(6)), []string{"Dana", "Sam"}[i%2]
 			own, ownTexts = append(own, uint32(i)), append(ownTexts, d.Text)
@@ -92,7 +92,7 @@ func TestPackRanksAsInAnIndexOfItsOwn(t *testing.T) {
 	catchUp(t, all, &thesaurus{})
 	catchUp(t, pack, &thesaurus{})
 	for round := range 60 {
-		q := Query{Text: sentence(3), AllRanks: round%2 == 0, By: Basis(round % 3)}
+		q := Query{Text: sentence(3) + []string{4: " last week"}[round%5], Now: now, AllRanks: round%2 == 0, By: Basis(round % 3)}
 		want, _ := pack.Search(t.Context(), q)
 		for i := range want {
 			want[i].Doc = own[want[i].Doc]
