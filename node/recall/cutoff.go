@@ -31,7 +31,7 @@ func (s *search) evident(c *candidate) bool {
 	switch {
 	case !c.embedded: // one stray word proves less than two
 		return c.coverage >= 0.3 || c.coverage >= 0.2 && c.matched > 1
-	case c.coverage >= 0.5 || s.nearness(c.at) == 1:
+	case c.coverage >= 0.5:
 		return true
 	}
 	margin := s.probe.margin(c.doc)
@@ -51,6 +51,8 @@ func (s *search) measureCoverage() {
 	for _, t := range terms[:min(len(terms), longQuery)] {
 		expected += t.weight
 	}
+	// Any doc of the day answers "what happened today", but not "the weather today".
+	onlyWhen := !slices.ContainsFunc(s.terms, func(t queryTerm) bool { return !t.date && len(t.spoken) == 0 && !doings()[t.term] })
 	for i := range s.candidates {
 		c := &s.candidates[i]
 		var weight float32
@@ -68,6 +70,10 @@ func (s *search) measureCoverage() {
 				weight += t.weight / 2
 			}
 		}
-		c.coverage = max(c.coverage, weight/expected+0.3*s.nearness(c.at))
+		if c.coverage = max(c.coverage, weight/expected); onlyWhen {
+			c.coverage += s.nearness(c.at)
+		} else if c.matched > 0 {
+			c.coverage += 0.3 * s.nearness(c.at)
+		}
 	}
 }

@@ -32,6 +32,9 @@ var stopWords = wordSet(`a an the this that these those some any each every all 
 // fillers change nothing in what a sentence claims.
 var fillers = wordSet(`a an the please really very`)
 
+// doings are the stems with which one asks for whatever there is.
+var doings = wordSet(`happen say tell talk discuss mention note write rememb learn decid chang work go new anyth everyth`)
+
 // roles label turns in a transcript, and name nobody.
 var roles = wordSet(`user assistant system tool human agent shell`)
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+	"strings"
+	"unicode"
 )
 
 const (
@@ -17,7 +19,7 @@ func (s *search) embedQuery(ctx context.Context) {
 	sp := s.x.answering
 	useless := sp == nil || sp.count == 0
 	s.x.mu.RUnlock()
-	if useless || len(tokensOf(s.Text)) == 0 {
+	if useless || !hasWords(s.Text) {
 		return
 	}
 	s.x.models.query.try(ctx, func(ctx context.Context) error {
@@ -33,6 +35,18 @@ func (s *search) embedQuery(ctx context.Context) {
 		}
 		return err
 	})
+}
+
+// hasWords is false for a query of only codes and numbers. To a model one code
+// is much like another, and one that is only alike is no answer.
+func hasWords(query string) bool {
+	for field := range strings.FieldsSeq(query) {
+		ascii := !strings.ContainsFunc(field, func(r rune) bool { return r > unicode.MaxASCII })
+		if (!ascii || !strings.ContainsAny(field, digits)) && len(tokensOf(field)) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *search) nominateByMeaning() {

@@ -49,7 +49,7 @@ type thesaurus struct {
 	items []string // in the order embedded
 }
 
-var synonyms = strings.NewReplacer("automobile", "car", "physician", "doctor")
+var synonyms = strings.NewReplacer("automobile", "car", "physician", "doctor", "E4522", "E4521")
 
 func (m *thesaurus) ID() string         { return m.id }
 func (m *thesaurus) Unrelated() float32 { return 0.2 }
@@ -117,6 +117,12 @@ func TestMeaningFindsWhatSharesNoWord(t *testing.T) {
 	expect(t, x, Query{Text: "automobile", By: Words})
 	expect(t, x, Query{Text: "automobile", Allow: func(doc uint32) bool { return doc != 0 }})
 	expect(t, x, Query{Text: "volcano"})
+}
+
+func TestCodeIsNotFoundByItsLikeness(t *testing.T) {
+	x := openWithTexts(t, t.TempDir(), withFiller(5, "E4521"))
+	catchUp(t, x, &thesaurus{})
+	expect(t, x, Query{Text: "E4522"})
 }
 
 func TestWhatAllDocsShareCountsForLittle(t *testing.T) {

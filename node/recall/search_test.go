@@ -119,6 +119,16 @@ func TestCutOffFollowsTheQuery(t *testing.T) {
 	expect(t, x, Query{Text: "deploy"}, 2, 0)
 }
 
+func TestDateAloneAnswersOnlyAQuestionAboutTheDay(t *testing.T) {
+	x := open(t, t.TempDir())
+	x.Add(Doc{Text: "Shipped it", At: now}, Doc{Text: "Broke it", At: now})
+	first := func(doc uint32) bool { return doc == 0 }
+	for _, query := range []string{"today", "what did we decide or remember today?", "has anything changed this week"} {
+		expect(t, x, Query{Text: query, Now: now, Allow: first}, 0)
+	}
+	expect(t, x, Query{Text: "what is the weather today", Now: now})
+}
+
 func TestOnlyTheSameClaimIsCollapsed(t *testing.T) {
 	text := func(a, b string) [2]Doc { return [2]Doc{{Text: a}, {Text: b}} }
 	for want, pairs := range map[int][][2]Doc{
