@@ -12,7 +12,7 @@ import (
 
 // journalHeader changes whenever the terms of a text would, so that an older
 // journal opens empty and is rebuilt.
-const journalHeader = "kith words 2\n"
+const journalHeader = "kith words 3\n"
 
 const frameSize = 8 // a record's length and checksum
 

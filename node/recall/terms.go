@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -160,7 +161,7 @@ func (a *analyzer) span(s string, level int, emit func(token)) {
 		return
 	}
 	whole, parts := wordToken(s), humps(s)
-	if len(parts) < 2 {
+	if len(parts) == 0 {
 		if a.stems != nil {
 			if len(a.stems) >= maxCached {
 				clear(a.stems)
@@ -205,7 +206,8 @@ func humps(s string) []string {
 	if start == 0 || changes > 1 {
 		return nil
 	}
-	return append(parts, s[start:])
+	// One character is no part worth finding: E4521 has nothing to do with E9000.
+	return slices.DeleteFunc(append(parts, s[start:]), func(part string) bool { return len(part) == 1 })
 }
 
 func wordToken(s string) token {
