@@ -15,6 +15,8 @@ var (
 	Original = define("original", node.Original)
 	UsePack  = define("pack/use", node.UsePack)
 
+	Extract        = define("extract", node.Extract)
+	SetExtraction  = define("extract/set", node.SetExtraction)
 	MintAgentToken = define("token/agent", node.MintAgentToken)
 )
 
@@ -28,5 +30,16 @@ func (c *Client) Sink(pack, tier string) feed.Sink {
 		Take: func(ctx context.Context, parts []feed.Part, more bool) (feed.Tally, error) {
 			return Take.Call(ctx, c, node.TakeRequest{Parts: parts, Pack: pack, Tier: tier, More: more})
 		},
+	}
+}
+
+// ExtractAll calls [Extract] until the file is done, and hands made each call's claims.
+func (c *Client) ExtractAll(ctx context.Context, req node.ExtractRequest, made func([]node.Item)) error {
+	for {
+		out, err := Extract.Call(ctx, c, req)
+		if made(out.Items); err != nil || out.Next == 0 {
+			return err
+		}
+		req.From = out.Next
 	}
 }
