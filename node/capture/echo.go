@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"hash/maphash"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -39,11 +40,15 @@ type echoes map[uint64]bool
 
 const echoRun = 4 // words
 
-var echoSeed = maphash.MakeSeed()
+var (
+	echoSeed = maphash.MakeSeed()
+	// A client records a tool's text, or else its structured answer.
+	echoMarks = []string{SuppliedTag, SuppliedNotice, `recall_id`}
+)
 
 // note takes in a transcript's line, if it holds the output of a hook or a tool of kith's.
 func (e echoes) note(line []byte) {
-	if !bytes.Contains(line, []byte(SuppliedTag)) && !bytes.Contains(line, []byte("recall_id")) {
+	if !slices.ContainsFunc(echoMarks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) }) {
 		return
 	}
 	for tokens := json.NewDecoder(bytes.NewReader(line)); ; {
@@ -54,7 +59,7 @@ func (e echoes) note(line []byte) {
 		text, _ := token.(string)
 		if _, inside, tagged := strings.Cut(text, "<"+SuppliedTag+">"); tagged {
 			text, _, _ = strings.Cut(inside, "</"+SuppliedTag+">")
-		} else if !strings.Contains(text, "recall_id") {
+		} else if !slices.ContainsFunc(echoMarks[1:], func(mark string) bool { return strings.Contains(text, mark) }) {
 			continue
 		}
 		for _, run := range runsOf(wordsOf(strings.ReplaceAll(text, `\n`, " "))) {
