@@ -55,7 +55,11 @@ func (b *book) save() error {
 	return b.store.Put(bookKey, raw)
 }
 
-func (b *book) port() int { return b.saved.Port }
+func (b *book) port() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.saved.Port
+}
 
 func (b *book) setPort(port int) error {
 	b.mu.Lock()

@@ -39,19 +39,32 @@ func (m *Mesh) tend(ctx context.Context, id peer.ID, last *connSet) time.Duratio
 	direct := slices.IndexFunc(conns, func(c network.Conn) bool { return !relayed(c) })
 	switch through := slices.IndexFunc(conns, relayed); {
 	case through < 0:
-	case direct < 0: // the member may have come onto this LAN since
-		if time.Since(conns[through].Stat().Opened) > maxRedial/2 {
-			p := m.book.page(id)
-			ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-			defer cancel()
-			_ = m.host.Connect(network.WithForceDirectDial(ctx, "upgrade"), peer.AddrInfo{ID: id, Addrs: slices.Concat(p.Own, p.Heard)})
-		}
+	case direct < 0:
+		return m.upgrade(ctx, conns[through])
 	case time.Since(conns[direct].Stat().Opened) < dialTimeout: // let its streams finish first
 		return dialTimeout
 	default:
 		_ = conns[through].Close()
 	}
 	return maxRedial
+}
+
+// upgrade tries to replace a relayed connection with a direct one, less often as it ages.
+func (m *Mesh) upgrade(ctx context.Context, c network.Conn) (again time.Duration) {
+	id, age := c.RemotePeer(), time.Since(c.Stat().Opened)
+	if age < probeTimeout || m.punch == nil {
+		return max(age, probeTimeout)
+	}
+	if c.Stat().Direction == network.DirInbound {
+		_ = m.punch.DirectConnect(id)
+	}
+	if age > maxRedial/2 { // the member may have come onto this LAN since
+		p := m.book.page(id)
+		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+		defer cancel()
+		_ = m.host.Connect(network.WithForceDirectDial(ctx, "upgrade"), peer.AddrInfo{ID: id, Addrs: slices.Concat(p.Own, p.Heard)})
+	}
+	return min(age, 10*maxRedial)
 }
 
 // Probe closes the connections to id that no longer answer, so that it is

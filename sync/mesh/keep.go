@@ -98,7 +98,7 @@ func (m *Mesh) keepMember(ctx context.Context, k *keeper) {
 		was := up
 		if up = m.Connected(k.id); up || was {
 			m.mu.Lock()
-			addrs := m.claimed[k.id]
+			addrs := m.greetings[k.id].listens
 			m.mu.Unlock()
 			m.report(m.book.saw(k.id, addrs))
 			k.note(nil)

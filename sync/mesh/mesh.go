@@ -19,6 +19,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/host"
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/libp2p/go-libp2p/p2p/protocol/holepunch"
 	ma "github.com/multiformats/go-multiaddr"
 )
 
@@ -40,15 +41,22 @@ type Mesh struct {
 	log    *slog.Logger
 	book   *book
 	local  *localAddrs
-	public *publicNetwork // nil outside Public mode
+	punch  *holepunch.Service // nil in Loopback mode
+	public *publicNetwork     // nil outside Public mode
 
 	ctx  context.Context
 	stop context.CancelFunc
 	wg   sync.WaitGroup
 
-	mu      sync.Mutex
-	kept    map[peer.ID]*keeper
-	claimed map[peer.ID][]ma.Multiaddr // where each connected peer says it listens
+	mu        sync.Mutex
+	kept      map[peer.ID]*keeper
+	greetings map[peer.ID]greeting
+}
+
+// A greeting is what a connected peer says of addresses.
+type greeting struct {
+	listens []ma.Multiaddr
+	sees    ma.Multiaddr // this device's port, from outside any NAT
 }
 
 // Start listens for peers. It dials nobody until [Mesh.Set] or [Mesh.Connect].
@@ -59,12 +67,12 @@ func Start(cfg Config) (*Mesh, error) {
 	}
 	m := &Mesh{
 		mode: cfg.Mode, log: cfg.Log, book: book, local: new(localAddrs),
-		kept:    map[peer.ID]*keeper{},
-		claimed: map[peer.ID][]ma.Multiaddr{},
+		kept:      map[peer.ID]*keeper{},
+		greetings: map[peer.ID]greeting{},
 	}
 	var opts []libp2p.Option
 	if m.mode != Loopback {
-		opts = append(opts, libp2p.NATPortMap(), libp2p.EnableHolePunching(), libp2p.AddrsFactory(m.local.with))
+		opts = append(opts, libp2p.AddrsFactory(m.local.with))
 	}
 	if m.mode == Public {
 		m.public = new(publicNetwork)
@@ -95,7 +103,13 @@ func (m *Mesh) open(bootstrap []peer.AddrInfo) error {
 			return err
 		}
 	}
+	if err := m.book.setPort(port); err != nil {
+		return err
+	}
 	if m.mode != Loopback {
+		if err := m.startPunching(); err != nil {
+			return err
+		}
 		m.local.refresh(m.host)
 		m.wg.Go(m.watch)
 	}
@@ -104,7 +118,7 @@ func (m *Mesh) open(bootstrap []peer.AddrInfo) error {
 			return fmt.Errorf("joining the public network: %w", err)
 		}
 	}
-	return m.book.setPort(port)
+	return nil
 }
 
 // follow keeps the book and the keepers in step with the host's connections.
@@ -133,7 +147,12 @@ func (m *Mesh) identified(e event.EvtPeerIdentificationCompleted) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.Connected(e.Peer) {
-		m.claimed[e.Peer] = m.mode.usable(addrs)
+		g := greeting{listens: m.mode.usable(addrs), sees: m.greetings[e.Peer].sees}
+		// Only QUIC dials from the port that it listens on.
+		if _, err := e.Conn.LocalMultiaddr().ValueForProtocol(ma.P_QUIC_V1); err == nil && !relayed(e.Conn) {
+			g.sees = e.ObservedAddr
+		}
+		m.greetings[e.Peer] = g
 	}
 	if k := m.kept[e.Peer]; k != nil {
 		k.wake()
@@ -144,7 +163,7 @@ func (m *Mesh) connectionChanged(e event.EvtPeerConnectednessChanged) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !m.Connected(e.Peer) {
-		delete(m.claimed, e.Peer)
+		delete(m.greetings, e.Peer)
 	}
 	if k := m.kept[e.Peer]; k != nil {
 		k.wake()
@@ -171,6 +190,9 @@ func (m *Mesh) Close() error {
 	m.mu.Lock()
 	m.stop() // under the lock, so that Set starts no keeper behind the wait
 	m.mu.Unlock()
+	if m.punch != nil {
+		_ = m.punch.Close() // it ends the keepers' attempts
+	}
 	m.wg.Wait()
 	return errors.Join(m.public.close(), m.host.Close())
 }

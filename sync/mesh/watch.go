@@ -19,8 +19,8 @@ const (
 // watch notices sleep and changes of network, after which connections are dead
 // without knowing it and every failed dial deserves another try.
 func (m *Mesh) watch() {
-	stopLAN := m.startLAN()
-	defer func() { stopLAN() }()
+	stopLAN, stopPortMap := m.startLAN(), m.startPortMap()
+	defer func() { stopLAN(); stopPortMap() }()
 	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
 	// Round(0) drops the monotonic reading, which stands still during sleep.
@@ -39,6 +39,8 @@ func (m *Mesh) watch() {
 			stopLAN, lanStarted = m.startLAN(), time.Now()
 		}
 		if changed {
+			stopPortMap()
+			stopPortMap = m.startPortMap()
 			m.eachKeeper((*keeper).hurry)
 			probe(m.ctx, m.host.Network().Conns())
 		}
@@ -49,8 +51,9 @@ func (m *Mesh) watch() {
 // localAddrs is where the host listens on each interface. libp2p's own list
 // lags a change of network by up to a minute.
 type localAddrs struct {
-	mu    sync.Mutex
-	addrs []ma.Multiaddr
+	mu     sync.Mutex
+	addrs  []ma.Multiaddr
+	mapped []ma.Multiaddr // on the router
 }
 
 // refresh reads the interfaces again and reports whether anything changed.
@@ -78,5 +81,11 @@ func (l *localAddrs) refresh(h host.Host) bool {
 func (l *localAddrs) with(others []ma.Multiaddr) []ma.Multiaddr {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return ma.Unique(slices.Concat(others, l.addrs))
+	return ma.Unique(slices.Concat(others, l.addrs, l.mapped))
+}
+
+func (l *localAddrs) setMapped(addrs []ma.Multiaddr) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.mapped = addrs
 }
