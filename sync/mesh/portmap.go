@@ -10,8 +10,8 @@ import (
 	manet "github.com/multiformats/go-multiaddr/net"
 )
 
-// startPortMap asks this network's router, by UPnP or NAT-PMP, to pass the port
-// on. The host's own mapping would look for a router only once in its life.
+// startPortMap asks this network's router to pass the port on. The host's own
+// mapping would look for a router only once in its life.
 func (m *Mesh) startPortMap() (stop func()) {
 	ctx, stop := context.WithCancel(m.ctx)
 	m.local.setMapped(nil)

@@ -77,7 +77,7 @@ func TestWithoutARelayAJoinAcrossNATsSaysWhatToDo(t *testing.T) {
 func TestAMappedPortLetsAJoinerInWithNoRelay(t *testing.T) {
 	w := newWorld(t)
 	home, router := w.behindNAT("alice", 2, randomPorts)
-	router.play("nat-pmp", public(2))
+	router.play("upnp", "alice", public(2))
 	office, _ := w.behindNAT("bob", 3, randomPorts)
 	alice, bob := home.person("Alice"), office.person("Bob")
 	alice.Must("pack", "create", "team")

@@ -1,11 +1,15 @@
 package netns
 
 import (
-	"encoding/binary"
+	"bufio"
+	"bytes"
+	"encoding/xml"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/libp2p/go-libp2p"
@@ -18,7 +22,7 @@ const roleVariable = "KITH_TEST_ROLE"
 
 // roles are what the test program can be inside a namespace. Each prints a line
 // once it is ready, and returns only on failure.
-var roles = map[string]func(args []string) error{"delay": delayLine, "dht": dhtServer, "nat-pmp": portMapper}
+var roles = map[string]func(args []string) error{"delay": delayLine, "dht": dhtServer, "upnp": portMapper}
 
 // delayLine makes two interfaces, and passes frames between them late. Not every kernel has netem.
 func delayLine(args []string) error {
@@ -91,33 +95,49 @@ func dhtServer(args []string) error {
 	select {}
 }
 
-// portMapper is a home router's NAT-PMP service (RFC 6886), with the public address args[0].
+const gatewayDescription = `<root xmlns="urn:schemas-upnp-org:device-1-0"><device><serviceList><service>
+<serviceType>urn:schemas-upnp-org:service:WANIPConnection:1</serviceType><controlURL>/control</controlURL>
+</service></serviceList></device></root>`
+
+// portMapper is a home router's UPnP service, on the interface args[0] and with the public address args[1].
 func portMapper(args []string) error {
-	conn, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(192, 168, 1, 1), Port: 5351})
+	lan, err := net.InterfaceByName(args[0])
 	if err != nil {
 		return err
 	}
-	fmt.Println("ready")
-	for request := make([]byte, 12); ; {
-		_, from, err := conn.ReadFromUDP(request)
-		if err != nil {
-			return err
-		}
-		op := request[1]
-		answer := []byte{0, 128 + op, 0, 0, 0, 0, 0, 1}
-		if op == 0 {
-			answer = append(answer, net.ParseIP(args[0]).To4()...)
-		} else {
-			inner := binary.BigEndian.Uint16(request[4:])
-			outer := inner - 10000
-			rule := fmt.Sprintf("add rule ip nat in iifname eth0 %s dport %d dnat to %s:%d", map[byte]string{1: "udp", 2: "tcp"}[op], outer, from.IP, inner)
-			if err := exec.Command("nft", rule).Run(); err != nil {
-				return err
-			}
-			answer = append(binary.BigEndian.AppendUint16(append(answer, request[4:6]...), outer), request[8:]...)
-		}
-		if _, err := conn.WriteToUDP(answer, from); err != nil {
-			return err
-		}
+	searches, err := net.ListenMulticastUDP("udp4", lan, &net.UDPAddr{IP: net.IPv4(239, 255, 255, 250), Port: 1900})
+	if err != nil {
+		return err
 	}
+	go func() {
+		for packet := make([]byte, 2048); ; {
+			n, from, _ := searches.ReadFromUDP(packet)
+			if search, err := http.ReadRequest(bufio.NewReader(bytes.NewReader(packet[:n]))); err == nil {
+				found := "HTTP/1.1 200 OK\r\nST: " + search.Header.Get("ST") + "\r\nUSN: uuid:1\r\nLOCATION: http://192.168.1.1:5000/\r\n\r\n"
+				_, _ = searches.WriteToUDP([]byte(found), from)
+			}
+		}
+	}()
+	http.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, gatewayDescription) })
+	http.HandleFunc("POST /control", func(w http.ResponseWriter, r *http.Request) {
+		var call struct {
+			Add *struct {
+				NewProtocol, NewExternalPort, NewInternalClient, NewInternalPort string
+			} `xml:"Body>AddPortMapping"`
+		}
+		err := xml.NewDecoder(r.Body).Decode(&call)
+		if m := call.Add; m != nil {
+			err = exec.Command("nft", "add rule ip nat in iifname eth0", strings.ToLower(m.NewProtocol), "dport", m.NewExternalPort,
+				"dnat to", m.NewInternalClient+":"+m.NewInternalPort).Run()
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		// One answer holds the fields of every call that is made.
+		fmt.Fprintf(w, `<Envelope xmlns="http://schemas.xmlsoap.org/soap/envelope/"><Body><Answer><NewRSIPAvailable>0</NewRSIPAvailable>
+			<NewNATEnabled>1</NewNATEnabled><NewExternalIPAddress>%s</NewExternalIPAddress></Answer></Body></Envelope>`, args[1])
+	})
+	fmt.Println("ready")
+	return http.ListenAndServe("192.168.1.1:5000", nil)
 }
