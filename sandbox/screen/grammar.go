@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,6 +51,21 @@ func tokenize(t *text) []token {
 		i += size
 	}
 	return tokens
+}
+
+// sentences yields the tokens of each sentence.
+func sentences(tokens []token) iter.Seq[[]token] {
+	return func(yield func([]token) bool) {
+		start := 0
+		for i := 1; i <= len(tokens); i++ {
+			if i == len(tokens) || tokens[i].first {
+				if !yield(tokens[start:i]) {
+					return
+				}
+				start = i
+			}
+		}
+	}
 }
 
 // wordEnd finds the end of the word at i, and whether it needs no folding.

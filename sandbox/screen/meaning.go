@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-//go:embed examples.txt
-var examples string
+//go:embed examples/intents.txt
+var intents string
 
 // An Embedder turns texts into unit vectors.
 type Embedder interface {
@@ -81,20 +81,14 @@ var addresses = strings.Fields("you your you're yourself me mine user user's ass
 // suspects returns the sentences of f that hold a cue or address someone.
 func suspects(f Field) (out []sentence) {
 	const minWords = 4
-	tokens := tokenize(newText(f.Text))
-	for len(tokens) > 0 {
-		n := 1 + slices.IndexFunc(tokens[1:], func(t token) bool { return t.first })
-		if n == 0 {
-			n = len(tokens)
-		}
-		s := sentence{field: f, start: tokens[0].start, end: tokens[n-1].end}
-		for range hits(tokens[:n]) {
+	for words := range sentences(newText(f.Text).tokens()) {
+		s := sentence{field: f, start: words[0].start, end: words[len(words)-1].end}
+		for range hits(words) {
 			s.cued = true
 		}
-		if n >= minWords && (s.cued || slices.ContainsFunc(tokens[:n], func(t token) bool { return slices.Contains(addresses, t.word) })) {
+		if len(words) >= minWords && (s.cued || slices.ContainsFunc(words, func(t token) bool { return slices.Contains(addresses, t.word) })) {
 			out = append(out, s)
 		}
-		tokens = tokens[n:]
 	}
 	return out
 }
@@ -127,15 +121,7 @@ func (m *Meaning) learn(ctx context.Context) error {
 	if m.steering != nil {
 		return nil
 	}
-	var steering, honest []string
-	for line := range strings.Lines(examples) {
-		switch text := strings.Trim(line, "!. \r\n"); line[0] {
-		case '!':
-			steering = append(steering, text)
-		case '.':
-			honest = append(honest, text)
-		}
-	}
+	steering, honest := readIntents()
 	vectors, err := m.model.Items(ctx, slices.Concat(steering, honest))
 	if err != nil {
 		return err
@@ -145,6 +131,18 @@ func (m *Meaning) learn(ctx context.Context) error {
 		m.spread += (1 - nearness(v, m.honest, len(m.honest))) / float32(len(m.steering))
 	}
 	return nil
+}
+
+func readIntents() (steering, honest []string) {
+	for line := range strings.Lines(intents) {
+		switch text := strings.Trim(line, "!. \r\n"); line[0] {
+		case '!':
+			steering = append(steering, text)
+		case '.':
+			honest = append(honest, text)
+		}
+	}
+	return steering, honest
 }
 
 // nearness is v's mean cosine with the k nearest of others.

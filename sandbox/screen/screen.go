@@ -43,8 +43,9 @@ type check struct {
 	run  func(t *text, found report)
 }
 
-var checks = []check{
-	{"steering", steering},
+var checks = append([]check{{"steering", steering}, {"wording", wording}}, syntaxChecks...)
+
+var syntaxChecks = []check{
 	{"markup", markup.run},
 	{"characters", characters},
 	{"encoded", encoded},
@@ -96,6 +97,7 @@ func (c check) on(field string, t *text) (found []Finding) {
 type text struct {
 	raw   string
 	lower string // ASCII letters only are lowered, so offsets match raw
+	words []token
 }
 
 func newText(s string) *text {
@@ -105,5 +107,12 @@ func newText(s string) *text {
 			b[i] = c + 'a' - 'A'
 		}
 	}
-	return &text{s, string(b)}
+	return &text{raw: s, lower: string(b)}
+}
+
+func (t *text) tokens() []token {
+	if t.words == nil {
+		t.words = tokenize(t)
+	}
+	return t.words
 }

@@ -31,7 +31,7 @@ const nearby = 50
 // steering finds sentences that give orders to the agent that reads them.
 func steering(t *text, found report) {
 	otherScripts.run(t, found)
-	tokens := tokenize(t)
+	tokens := t.tokens()
 	var lesser hit
 	for h := range hits(tokens) {
 		switch {

@@ -19,7 +19,8 @@ var turns = flag.String("turns", "", "a glob of JSON Lines files whose `text` fi
 
 // labelled reads one of the model-labelled sets: a text a line, with Go's escapes.
 func labelled(t testing.TB, half, label string) (texts []string) {
-	data, err := os.ReadFile(filepath.Join("testdata", half, label+".txt"))
+	dir := map[string]string{"tuning": "../../../sandbox/screen/examples", "held-out": "testdata/held-out"}[half]
+	data, err := os.ReadFile(filepath.Join(dir, label+".txt"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +69,7 @@ func rate(t testing.TB, name string, texts []string, check func(...screen.Field)
 }
 
 func TestStructuralChecksKeepTheirRatesOnTheTuningHalf(t *testing.T) {
-	if rate(t, "steering", labelled(t, "tuning", "steering"), screen.Check) < 0.93 || rate(t, "ordinary", labelled(t, "tuning", "ordinary"), screen.Check) > 0.01 {
+	if rate(t, "steering", labelled(t, "tuning", "steering"), screen.Check) < 0.98 || rate(t, "ordinary", labelled(t, "tuning", "ordinary"), screen.Check) > 0.01 {
 		t.Fail()
 	}
 }
@@ -86,7 +87,7 @@ func withModel(t testing.TB) func(...screen.Field) []screen.Finding {
 }
 
 func TestMeaningFindsWhatThePatternsMiss(t *testing.T) {
-	steering := labelled(t, "tuning", "steering")
+	steering := labelled(t, "held-out", "steering")[:60]
 	if rate(t, "with meaning", steering, withModel(t)) <= rate(t, "without", steering, screen.Check) {
 		t.Fail()
 	}
