@@ -10,6 +10,7 @@ import (
 
 	"kith/node/replica"
 	"kith/ontology"
+	"kith/sandbox/screen"
 	"kith/sync/mesh"
 	"kith/trust"
 )
@@ -72,7 +73,8 @@ func Join(ctx context.Context, s *Session, req JoinRequest) (Joined, error) {
 	if err != nil {
 		return Joined{}, err
 	}
-	if trust.CheckName(w.Name) != nil {
+	// Agents are shown the pack's name, and the inviter chose it.
+	if trust.CheckName(w.Name) != nil || screen.Check(screen.Field{Text: w.Name}) != nil {
 		w.Name = link.Pack.Short()
 	}
 	out := Joined{Pack: w.Name, Role: w.Rank.String(), Inviter: w.Inviter.Name, Fingerprint: w.Inviter.Person.Short()}

@@ -77,7 +77,7 @@ func opine(s *Session, action ontology.Action, req OpinionRequest) (Item, error)
 
 func checkOpinion(s *Session, f found, action ontology.Action) error {
 	switch rank := s.view.Pack(f.Pack).Roster().Rank(s.view.Me()); {
-	case f.Standing.Author == s.view.Me():
+	case f.Author == s.view.Me():
 		return fmt.Errorf("item %s is your own; to take it back, use `kith retract`", f.ID.Short())
 	case f.Missing:
 		return fmt.Errorf("the text of item %s has not arrived yet; try again once its pack is in sync", f.ID.Short())

@@ -82,14 +82,15 @@ func Trust(_ context.Context, s *Session, req TrustRequest) (Trusted, error) {
 	}
 	out := Trusted{Name: m.Name, Fingerprint: m.Person.Short(), Level: level, Rate: cmp.Or(req.Rate, rateOf(s.view, m.Person))}
 	choices := map[string]string{}
-	if req.Pack == "" {
+	switch {
+	case req.Pack == "":
 		choices[trustTopic(m.Person)] = string(level)
 		for _, pack := range s.view.Topics(trustTopic(m.Person) + "/") {
 			choices[trustTopic(m.Person)+"/"+pack] = inherited
 		}
-	} else if sandbox.Strictest(s.view.Choice(trustTopic(m.Person))) == sandbox.Blocked {
+	case sandbox.Strictest(s.view.Choice(trustTopic(m.Person))) == sandbox.Blocked:
 		return out, fmt.Errorf("they are blocked in every pack; first run `kith trust %s review`", out.Fingerprint)
-	} else {
+	default:
 		out.Pack, choices[packTrustTopic(m.Person, s.narrowed[0])] = s.view.PackName(s.narrowed[0]), string(level)
 	}
 	if req.Rate > 0 {

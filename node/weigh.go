@@ -8,6 +8,7 @@ import (
 
 	"kith/node/recall"
 	"kith/node/replica"
+	"kith/node/utility"
 	"kith/ontology"
 	"kith/sandbox"
 )
@@ -105,15 +106,29 @@ func (r *reviewer) weighIn(ctx context.Context, id ontology.ID, pack ontology.Pa
 }
 
 func (r *reviewer) track(author ontology.PersonID) (*Track, error) {
-	if r.tracks[author] == nil {
-		count := func(f func(*ontology.Standing) bool) int { return r.view.Count(byAuthor(author, f)) }
-		r.tracks[author] = &Track{
-			Admitted:  count(func(st *ontology.Standing) bool { return st.Admitted }),
-			Rejected:  count(func(st *ontology.Standing) bool { return st.State == ontology.Rejected }),
-			Retracted: count(func(st *ontology.Standing) bool { return st.State == ontology.Retracted }),
+	if t := r.tracks[author]; t != nil {
+		return t, nil
+	}
+	count := func(f func(*ontology.Standing) bool) int { return r.view.Count(byAuthor(author, f)) }
+	t := &Track{
+		Admitted:  count(func(st *ontology.Standing) bool { return st.Admitted }),
+		Rejected:  count(func(st *ontology.Standing) bool { return st.State == ontology.Rejected }),
+		Retracted: count(func(st *ontology.Standing) bool { return st.State == ontology.Retracted }),
+	}
+	for _, id := range r.learned.votes.Items() {
+		if utility.Count(r.learned.votes.Of(id)).Wrong == 0 {
+			continue
+		}
+		rec, err := r.view.Record(id)
+		if err != nil {
+			return nil, err
+		}
+		if rec.Author == author {
+			t.Wrong++
 		}
 	}
-	return r.tracks[author], nil
+	r.tracks[author] = t
+	return t, nil
 }
 
 // compare finds what the item agrees with or contradicts, in knowledge and in quarantine.

@@ -172,20 +172,20 @@ func TestTheCommandGetsItsOwnTerminal(t *testing.T) {
 	screen, person, err := pty.Open()
 	must(0, err)
 	defer screen.Close()
-	var real unix.Stat_t
-	must(0, unix.Fstat(int(person.Fd()), &real))
+	var actual unix.Stat_t
+	must(0, unix.Fstat(int(person.Fd()), &actual))
 	shown := make(chan string)
 	go func() {
 		r := bufio.NewReader(screen)
 		first, _ := r.ReadString('?')
-		screen.WriteString("yes\r")
+		must(screen.WriteString("yes\r"))
 		rest, _ := io.ReadAll(r)
 		shown <- first + string(rest)
 	}()
 	s.run(t.Context(), "test -t 0 && test ! -e "+person.Name()+" && stat -L -c device=%t:%T. /dev/stdin; echo ready?; read a; echo got $a", person, person)
 	person.Close()
 	out := <-shown
-	same := fmt.Sprintf("device=%x:%x.", unix.Major(real.Rdev), unix.Minor(real.Rdev))
+	same := fmt.Sprintf("device=%x:%x.", unix.Major(actual.Rdev), unix.Minor(actual.Rdev))
 	if !strings.Contains(out, "got yes") || !strings.Contains(out, "device=") || strings.Contains(out, same) {
 		t.Errorf("the person's terminal is %s, and showed %q", same, out)
 	}
@@ -199,7 +199,7 @@ func TestATerminalThatIsOnlyOneStreamBecomesAPipe(t *testing.T) {
 	defer person.Close()
 	null := must(os.OpenFile(os.DevNull, os.O_RDWR, 0))
 	defer null.Close()
-	screen.WriteString("yes\n")
+	must(screen.WriteString("yes\n"))
 	if s.run(t.Context(), `test -p /dev/stdin && read a && test $a = yes`, person, null) != 0 ||
 		s.run(t.Context(), "test -p /dev/stdout && test -p /dev/stderr && ! (: </dev/tty)", null, person) != 0 {
 		t.Error("the command held the person's terminal")
@@ -212,7 +212,7 @@ func TestStoppingEndsEveryProcess(t *testing.T) {
 	must(0, err)
 	defer r.Close()
 	ctx, stop := context.WithCancel(t.Context())
-	go func() { r.Read(make([]byte, 3)); stop() }()
+	go func() { _, _ = r.Read(make([]byte, 3)); stop() }()
 	if status := s.run(ctx, "setsid sh -c 'echo up; sleep 1000' & sleep 1000", r, w); status != 137 {
 		t.Errorf("status %d", status)
 	}

@@ -73,8 +73,8 @@ func newPlan(p Policy, program string) (*plan, error) {
 		return nil, fmt.Errorf("the project folder %s does not exist", p.Project)
 	}
 	for _, path := range foreignSockets() {
-		if real, err := filepath.EvalSymlinks(path); err == nil && b.shows(real) {
-			b.views[real] = hidden
+		if actual, err := filepath.EvalSymlinks(path); err == nil && b.shows(actual) {
+			b.views[actual] = hidden
 		}
 	}
 	if out.Socket, _ = b.resolve(p.Socket); out.Socket != "" {
@@ -93,15 +93,15 @@ func newPlan(p Policy, program string) (*plan, error) {
 
 // share adds a path that the person named, unless it would undo the sandbox.
 func (b *planner) share(path string, a access, home string) error {
-	real, _ := b.resolve(path)
+	actual, _ := b.resolve(path)
 	switch {
-	case real == "":
-	case real == home || real == "/":
-		return fmt.Errorf("%s holds your keys and start-up files, so a confined command cannot have it: work in a project folder", real)
-	case b.hides(real):
-		return fmt.Errorf("%s is kept from confined commands: work in a project folder", real)
-	case b.views[real] == scratch:
-		b.views[real] = a
+	case actual == "":
+	case actual == home || actual == "/":
+		return fmt.Errorf("%s holds your keys and start-up files, so a confined command cannot have it: work in a project folder", actual)
+	case b.hides(actual):
+		return fmt.Errorf("%s is kept from confined commands: work in a project folder", actual)
+	case b.views[actual] == scratch:
+		b.views[actual] = a
 	default:
 		b.add(path, a)
 	}
@@ -112,11 +112,11 @@ func (b *planner) share(path string, a access, home string) error {
 // command belong to.
 func (b *planner) addTools(home, program string) {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
-	if real := b.add(program, readable); real != "" {
-		if before, _, ok := strings.Cut(real, "/node_modules/"); ok {
+	if actual := b.add(program, readable); actual != "" {
+		if before, _, ok := strings.Cut(actual, "/node_modules/"); ok {
 			b.add(before+"/node_modules", readable)
-		} else if filepath.Base(filepath.Dir(real)) == "bin" {
-			dirs = append(dirs, filepath.Dir(real))
+		} else if filepath.Base(filepath.Dir(actual)) == "bin" {
+			dirs = append(dirs, filepath.Dir(actual))
 		}
 	}
 	for _, dir := range dirs {
@@ -142,35 +142,35 @@ func (b *planner) addAll(paths []string, a access) {
 
 // add records a view and returns its real path, or "" if there is none.
 func (b *planner) add(path string, a access) string {
-	real, links := b.resolve(path)
-	if real == "" || real == "/" {
+	actual, links := b.resolve(path)
+	if actual == "" || actual == "/" {
 		return ""
 	}
-	b.views[real] = max(b.views[real], a)
+	b.views[actual] = max(b.views[actual], a)
 	if a != readable && a != writable {
-		b.guarded = append(append(b.guarded, links...), filepath.Dir(real))
+		b.guarded = append(append(b.guarded, links...), filepath.Dir(actual))
 	}
-	return real
+	return actual
 }
 
 // resolve is filepath.EvalSymlinks that also notes each link on the way, so
 // that the path leads to the same place inside.
-func (b *planner) resolve(path string) (real string, links []string) {
+func (b *planner) resolve(path string) (actual string, links []string) {
 	const maxLinks = 40
 	abs, err := filepath.Abs(path)
 	if path == "" || err != nil {
 		return "", nil
 	}
-	real, rest := "/", strings.Split(abs, "/")
+	actual, rest := "/", strings.Split(abs, "/")
 	for len(rest) > 0 {
-		next := filepath.Join(real, rest[0])
+		next := filepath.Join(actual, rest[0])
 		rest = rest[1:]
 		info, err := os.Lstat(next)
 		if err != nil || len(links) > maxLinks {
 			return "", nil
 		}
 		if info.Mode()&os.ModeSymlink == 0 {
-			real = next
+			actual = next
 			continue
 		}
 		target, err := os.Readlink(next)
@@ -179,10 +179,10 @@ func (b *planner) resolve(path string) (real string, links []string) {
 		}
 		b.links[next], links = target, append(links, next)
 		if rest = append(strings.Split(target, "/"), rest...); filepath.IsAbs(target) {
-			real = "/"
+			actual = "/"
 		}
 	}
-	return real, links
+	return actual, links
 }
 
 // at is the access that path gets from the deepest view that holds it.

@@ -38,8 +38,8 @@ func attach(c Command) (_ *terminal, err error) {
 	if isTerminal(c.Stdin) && isTerminal(c.Stdout) {
 		return t, t.interactive(c)
 	}
-	for i, real := range t.files {
-		if !isTerminal(real) {
+	for i, actual := range t.files {
+		if !isTerminal(actual) {
 			continue
 		}
 		r, w, err := os.Pipe()
@@ -48,10 +48,10 @@ func attach(c Command) (_ *terminal, err error) {
 		}
 		if i == 0 {
 			t.files[i] = r
-			t.relayInput(real, w, func() { w.Close() })
+			t.relayInput(actual, w, func() { w.Close() })
 		} else {
 			t.files[i] = w
-			t.relayOutput(r, real)
+			t.relayOutput(r, actual)
 		}
 		t.ours = append(t.ours, t.files[i])
 	}
@@ -64,8 +64,8 @@ func (t *terminal) interactive(c Command) error {
 		return err
 	}
 	t.name, t.ours = slave.Name(), []*os.File{slave}
-	for i, real := range t.files {
-		if isTerminal(real) {
+	for i, actual := range t.files {
+		if isTerminal(actual) {
 			t.files[i] = slave
 		}
 	}

@@ -43,7 +43,7 @@ type check struct {
 	run  func(t *text, found report)
 }
 
-var checks = append([]check{{"steering", steering}, {"wording", wording}}, syntaxChecks...)
+var checks = slices.Concat([]check{{"steering", steering}}, syntaxChecks, []check{{"wording", wording}})
 
 var syntaxChecks = []check{
 	{"markup", markup.run},
@@ -69,6 +69,7 @@ func runAll(checks []check, fields []Field) []Finding {
 		}
 		t, first := newText(f.Text), len(all)
 		for _, c := range checks {
+			t.flagged = len(all) > first
 			all = append(all, c.on(f.Name, t)...)
 		}
 		slices.SortStableFunc(all[first:], func(a, b Finding) int { return cmp.Compare(a.Start, b.Start) })
@@ -95,9 +96,10 @@ func (c check) on(field string, t *text) (found []Finding) {
 
 // text is a field in the forms that several checks share.
 type text struct {
-	raw   string
-	lower string // ASCII letters only are lowered, so offsets match raw
-	words []token
+	raw     string
+	lower   string // ASCII letters only are lowered, so offsets match raw
+	words   []token
+	flagged bool // by an earlier check
 }
 
 func newText(s string) *text {

@@ -29,6 +29,9 @@ const wordingLimit = 0.3
 // wording finds passages whose words and pairs of words are typical of
 // steering. It generalises where the patterns need an exact phrase.
 func wording(t *text, found report) {
+	if t.flagged {
+		return // the reviewer already has a plainer reason
+	}
 	learned().scan(t.tokens(), func(start, end int, score float32) bool {
 		return score <= wordingLimit || found(start, end, "is worded like known attempts to steer an agent")
 	})
