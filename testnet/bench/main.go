@@ -156,6 +156,9 @@ func measure(ctx context.Context, sys system, sets map[string][]collection, w wo
 		for name, set := range sets {
 			q, err := measureQuality(ctx, sys, set)
 			r.quality[name] = q
+			if refused := q.ten.refused + q.cutOff.refused; refused > 0 {
+				err = fmt.Errorf("%d searches ended in an error, and count as finding nothing", refused)
+			}
 			note(name, err)
 		}
 	}

@@ -51,6 +51,7 @@ func withStore(ctx context.Context, sys system, use func(store) error) error {
 // A score sums up the answers to a set's questions.
 type score struct {
 	questions, unrelated, silent int
+	refused                      int // questions that got an error, and so found nothing
 	found                        float64
 	bytes, mostBytes             int
 }
@@ -61,7 +62,9 @@ func (s score) recall() float64 { return s.found / float64(s.questions) }
 func (s *score) ask(ctx context.Context, c collection, search func(context.Context, string) (reply, error)) error {
 	for _, q := range slices.Concat(c.questions, c.unrelated) {
 		r, err := search(ctx, q.Question)
-		if err != nil {
+		if errors.Is(err, errRefused) {
+			s.refused++
+		} else if err != nil {
 			return err
 		}
 		if len(q.Evidence) == 0 {

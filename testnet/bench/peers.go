@@ -177,6 +177,7 @@ func newBasicMemory(dir, path, onnx string) (store, error) {
 		"BASIC_MEMORY_NO_PROMOS=1", "BASIC_MEMORY_AUTO_UPDATE=false", "BASIC_MEMORY_FORCE_LOCAL=true",
 		"BASIC_MEMORY_HOME=" + filepath.Join(dir, "notes"),
 		"BASIC_MEMORY_SEMANTIC_EMBEDDING_MODEL=sentence-transformers/all-MiniLM-L6-v2",
+		"BASIC_MEMORY_SEMANTIC_MIN_SIMILARITY=0", // its default suits another model, and the others are asked for ten too
 		"BASIC_MEMORY_SEMANTIC_EMBEDDING_CACHE_DIR=" + filepath.Join(dir, "models"),
 	}}
 	// The layout of Hugging Face's cache, where fastembed looks for that model.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -57,6 +58,8 @@ type reply struct {
 	bytes int // of the text that an agent reads
 }
 
+var errRefused = errors.New("answered with an error")
+
 // A server is an MCP server on stdio.
 type server struct {
 	*mcp.ClientSession
@@ -88,7 +91,7 @@ func (s *server) call(ctx context.Context, tool string, arguments map[string]any
 	}
 	// MemPalace reports a failure as an ordinary answer.
 	if result.IsError || strings.Contains(text, `"error": "`) {
-		return reply{}, fmt.Errorf("%s: %.200q", tool, text)
+		return reply{}, fmt.Errorf("%s %w: %.200q", tool, errRefused, text)
 	}
 	structured, err := json.Marshal(result.StructuredContent)
 	return reply{took, refs(string(structured) + text), len(text)}, err
