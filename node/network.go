@@ -69,7 +69,7 @@ func (w *network) follow() error {
 		return err
 	}
 	_ = step(w.node.life) // before the first call is answered; the worker logs a failure
-	w.node.onUpdate("syncing", step)
+	w.node.onUpdate("syncing", news, step)
 	return nil
 }
 

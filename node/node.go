@@ -112,8 +112,10 @@ func (n *Node) Start() error {
 	}
 	tendDevices(n)
 	startTending(n)
-	n.onUpdate("indexing", func(context.Context) error { return n.index.advance() })
-	n.onUpdate("admitting by rule", func(ctx context.Context) error { return admitArrivals(ctx, n) })
+	// Whoever writes a single item indexes it sooner than a worker would wake.
+	unindexed := func(u *replica.Update) bool { return u.Docs > 1 || u.Received && u.Docs > 0 }
+	n.onUpdate("indexing", unindexed, func(context.Context) error { return n.index.advance() })
+	n.onUpdate("admitting by rule", news, func(ctx context.Context) error { return admitArrivals(ctx, n) })
 	return nil
 }
 
@@ -128,11 +130,17 @@ func (n *Node) Close() error {
 	return err
 }
 
-// onUpdate runs work now, and again after the ledger changes. Changes that
+// news holds for all but the everyday writes of this device's own.
+func news(u *replica.Update) bool { return u.Received || u.Rosters }
+
+// onUpdate runs work now, and again after each update that matters. Those that
 // come while it runs lead to one more run.
-func (n *Node) onUpdate(what string, work func(context.Context) error) {
+func (n *Node) onUpdate(what string, matters func(*replica.Update) bool, work func(context.Context) error) {
 	wake := make(chan struct{}, 1)
-	stop := n.replica.Watch(func(*replica.Update) {
+	stop := n.replica.Watch(func(u *replica.Update) {
+		if !matters(u) {
+			return
+		}
 		select {
 		case wake <- struct{}{}:
 		default:

@@ -18,7 +18,7 @@ const tendAgain = 2 * time.Second
 // tendDevices keeps every pack told of the person's devices and revocations,
 // and gives this home a key of its own if it turns out to be a copy.
 func tendDevices(n *Node) {
-	n.onUpdate("parting from a copy of this home", func(context.Context) error { return partFromCopy(n) })
+	n.onUpdate("parting from a copy of this home", news, func(context.Context) error { return partFromCopy(n) })
 
 	changed := make(chan struct{}, 1)
 	stop := n.replica.Watch(func(u *replica.Update) {

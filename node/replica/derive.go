@@ -203,8 +203,8 @@ func (tx *Tx) settle(rec *openRecord) {
 	}
 	indexable := func(st ontology.Standing) bool { return st.Admitted && st.Tier > ontology.Data }
 	if value.doc == 0 && rec.Held && slices.ContainsFunc(s.Standings, indexable) {
-		tx.docsAdded++
-		value.doc = uint32(len(tx.docs) + tx.docsAdded)
+		tx.update.Docs++
+		value.doc = uint32(len(tx.docs) + tx.update.Docs)
 	}
 	value.standings = ontology.Encode(s.Standings)
 	tx.Store.Put(recordKey(rec.row), raw)

@@ -220,7 +220,7 @@ func (r *Replica) Ingest(pack ontology.PackID, from ontology.PersonID, opened le
 		if err != nil {
 			return err
 		}
-		in.bodies, done = opened.Bodies, tx
+		in.bodies, done, tx.update.Received = opened.Bodies, tx, true
 		for _, e := range opened.Entries {
 			forks := ledger.MaxBranches
 			if e.Person == from {

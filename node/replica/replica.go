@@ -48,6 +48,10 @@ type Update struct {
 	Grown []ontology.PackID
 	// Rosters is set if a pack was added, or its membership has new entries.
 	Rosters bool
+	// Received is set if a peer delivered what is new.
+	Received bool
+	// Docs counts the items that may now be indexed.
+	Docs int
 }
 
 // Open loads the replica of the device that id names.

@@ -23,7 +23,6 @@ type Tx struct {
 	records   map[ontology.ID]*openRecord
 	touched   []*openRecord // in the order of first touch, which new rows keep
 	rowsAdded int
-	docsAdded int
 	rowsSet   []rowChange
 	update    Update
 	committed []func()

@@ -81,7 +81,7 @@ func (d *doors) listen(name, port string) (string, error) {
 	}
 	client := newClient(node.Caller{}, func(ctx context.Context) (net.Conn, error) { return dial(ctx, d.home.RunFile(socketFile)) })
 	d.serving.Go(func() {
-		defer client.http.CloseIdleConnections()
+		defer client.pool.close()
 		if err := serve(d.ctx, l, doorHandlers[name](d.node, client)); err != nil {
 			slog.Error("serving", "door", name, "error", err)
 		}

@@ -125,7 +125,7 @@ func Confined(ctx context.Context, home node.Home, stop func(Running) bool) []Ru
 			os.RemoveAll(dir) // its process was killed
 		}
 		cancel()
-		c.http.CloseIdleConnections()
+		c.pool.close()
 	}
 	return running
 }

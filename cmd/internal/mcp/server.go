@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -84,7 +85,7 @@ func NewServer(c *api.Client, version string) *sdk.Server {
 
 // ServeStdio serves one client until it closes stdin.
 func ServeStdio(ctx context.Context, c *api.Client, version string) error {
-	err := NewServer(c, version).Run(ctx, &sdk.StdioTransport{})
+	err := NewServer(c, version).Run(ctx, &sdk.IOTransport{Reader: stdin(), Writer: os.Stdout})
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -1,0 +1,5 @@
+package mcp
+
+import "os"
+
+func stdin() *os.File { return os.Stdin }
