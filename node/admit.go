@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -108,7 +109,7 @@ func decide(ctx context.Context, s *Session, action ontology.Action, req DecideR
 			return writeVerdicts(tx, action, s.via, verdicts)
 		})
 		for i := 0; err == nil && !req.Preview && i < len(verdicts); i++ {
-			shown[i], err = s.showIn(verdicts[i].target.Item, verdicts[i].pack)
+			shown[i], err = s.showDecided(verdicts[i])
 		}
 		for i := 0; err == nil && req.Preview && i < len(verdicts); i++ {
 			shown[i], err = reviewer.weighIn(ctx, verdicts[i].target.Item, verdicts[i].pack)
@@ -117,6 +118,17 @@ func decide(ctx context.Context, s *Session, action ontology.Action, req DecideR
 		return err
 	})
 	return out, err
+}
+
+// showDecided shows an item with its new version, by which [Reopen] undoes just this decision.
+func (s *Session) showDecided(v verdict) (Item, error) {
+	rec, err := s.view.Record(v.target.Item)
+	if err != nil {
+		return Item{}, err
+	}
+	it, _, err := s.show(rec.ID, rec.Since(), cmp.Or(rec.In(v.pack), &ontology.Standing{}))
+	it.Version = version(rec)
+	return it, err
 }
 
 // openTo returns the item's standings that a decision applies to.

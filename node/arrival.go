@@ -19,7 +19,7 @@ const arrivalPrefix = "/arrival/"
 func queueArrival(tx *replica.Tx, item *replica.Settled) {
 	for _, st := range item.Standings {
 		waited := slices.ContainsFunc(item.Before, func(b ontology.Standing) bool { return b.Pack == st.Pack && b.Waiting })
-		if st.Waiting && !waited && st.Author != tx.Me() && trustIn(tx.View, st.Pack, st.Author) == sandbox.Trusted {
+		if st.Waiting && !waited && st.Author != tx.Me() && trustIn(tx.View, st.Pack, st.Author) == sandbox.Trusted && !reopened(&item.Record.Record) {
 			tx.Store.Put(fmt.Sprintf("%s%08x/%s", arrivalPrefix, item.Row, st.Pack.Short()), slices.Concat(item.ID[:], st.Pack[:]))
 		}
 	}

@@ -14,6 +14,8 @@ type InboxRequest struct {
 	Pack  string `json:"pack,omitempty"`
 	Skip  int    `json:"skip,omitempty"`
 	Limit int    `json:"limit,omitempty"`
+	// Except holds the ids that the caller already has.
+	Except []string `json:"except,omitempty"`
 }
 
 // Waiting holds items that wait for a person, and how many do in all.
@@ -29,7 +31,11 @@ func Inbox(ctx context.Context, s *Session, req InboxRequest) (Waiting, error) {
 	}
 	out := Waiting{Items: []Item{}, Total: s.view.Count(s.awaits)}
 	reviewer := s.reviewer()
+	had := slices.Sorted(slices.Values(req.Except))
 	for row := range s.view.Rows(s.awaits) {
+		if _, has := slices.BinarySearch(had, row.ID.Short()); has {
+			continue
+		}
 		if req.Skip--; req.Skip >= 0 {
 			continue
 		}

@@ -42,6 +42,8 @@ func (e *Event) Sentence() string {
 		did = "admitted it"
 	case ontology.Reject:
 		did = "rejected it"
+	case ontology.Reopen:
+		did = "undid that, and put it back in the inbox"
 	case ontology.Retract:
 		did = "retracted it from " + e.Pack
 	case ontology.Endorse:

@@ -19,6 +19,7 @@ const (
 	Withdraw Action = "withdraw"
 	Admit    Action = "admit"
 	Reject   Action = "reject"
+	Reopen   Action = "reopen"
 	Forget   Action = "forget"
 
 	// In the local logs. Withdraw may stand there too.
@@ -38,7 +39,7 @@ func (a Action) BelongsIn(log PackID, me PersonID) bool {
 		return log != Local(me)
 	case Doubt, Merge, Fade, Keep, Feedback:
 		return log == Personal(me)
-	case Assert, Admit, Reject, Forget:
+	case Assert, Admit, Reject, Reopen, Forget:
 		return log == Personal(me)
 	case Withdraw:
 		return log == Personal(me) || log == Local(me)

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"kith/cmd/internal/words"
 )
 
 // print writes a command's answer: v as JSON if that was asked for, or else what show says.
@@ -44,24 +44,8 @@ func sprintf(format string, args ...any) styled {
 	return styled(fmt.Sprintf(format, safe...))
 }
 
-// visible spells out each character that a terminal would obey or hide.
-func visible(s string) string {
-	hidden := func(r rune) bool {
-		return r != '\n' && r != '\t' && !unicode.IsGraphic(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point) || r >= 0xE0100 && r <= 0xE01EF
-	}
-	if !strings.ContainsFunc(s, hidden) {
-		return s
-	}
-	var b strings.Builder
-	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
-		if hidden(r) {
-			fmt.Fprintf(&b, "<U+%04X>", r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
+// These read the same at the terminal and on the page.
+var visible, count, day, moment, short = words.Visible, words.Count, words.Day, words.Moment, words.Short
 
 // oneLine keeps a string from passing for several lines of kith's own.
 func oneLine(s string) string { return strings.ReplaceAll(s, "\n", `\n`) }
@@ -124,24 +108,6 @@ func (a *app) readKey() (byte, error) {
 		return 0, a.ctx.Err()
 	}
 }
-
-// count says "1 item" or "2 items".
-func count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ry"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
-func day(t time.Time) string    { return t.Local().Format("2 Jan 2006") }
-func moment(t time.Time) string { return t.Local().Format("2 Jan 2006 15:04") }
-
-// short is an id as people read and type it.
-func short(id string) string { return id[:min(len(id), 8)] }
 
 // who names a person so that two of one name can be told apart.
 func who(name, fingerprint string) string {

@@ -1,0 +1,34 @@
+package node
+
+import (
+	"context"
+
+	"kith/node/recall"
+)
+
+// RehearseRequest asks what a recall would return.
+type RehearseRequest struct {
+	RecallRequest
+	// Agent is whose recall it would be. If empty, it is the person's.
+	Agent string `json:"agent,omitempty"`
+}
+
+// Rehearse answers a recall for a person to look at. It counts as nobody's use,
+// and an agent's own next answer is unchanged by it.
+func Rehearse(ctx context.Context, s *Session, req RehearseRequest) (Recalled, error) {
+	err := s.needsPerson("search as someone else")
+	if err == nil {
+		err = req.check()
+	}
+	if err == nil && req.Agent != "" {
+		s, err = s.Session(Caller{Agent: req.Agent})
+	}
+	if err != nil {
+		return Recalled{}, err
+	}
+	sc, err := s.scope(req.Filters)
+	if err != nil {
+		return Recalled{}, err
+	}
+	return s.answer(ctx, sc, req.RecallRequest, recall.Fused)
+}

@@ -1,0 +1,119 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"time"
+
+	"kith/node/replica"
+	"kith/ontology"
+)
+
+// The limits of signing in to the page.
+const (
+	SignInLife  = 10 * time.Minute
+	BrowserLife = 30 * 24 * time.Hour
+	maxPasses   = 32 // unused codes, and browsers; one more ends the oldest
+)
+
+const passesKey = "/page/passes"
+
+// passes are what lets a browser in. Secrets are kept as hashes.
+type passes struct {
+	Codes    []pass `cbor:"1,keyasint,omitempty"`
+	Browsers []pass `cbor:"2,keyasint,omitempty"`
+	// Proof is the key of [Node.Prove].
+	Proof string `cbor:"3,keyasint,omitempty"`
+}
+
+type pass struct {
+	Hash    string `cbor:"1,keyasint"`
+	Expires int64  `cbor:"2,keyasint"`
+}
+
+func (n *Node) passes() (p passes, err error) {
+	raw, err := n.store.Get(passesKey)
+	if err != nil || raw == nil {
+		return p, err
+	}
+	return p, ontology.Decode(raw, &p)
+}
+
+func (n *Node) changePasses(change func(*passes) error) error {
+	return n.replica.Update(func(tx *replica.Tx) error {
+		p, err := n.passes()
+		if err != nil {
+			return err
+		}
+		p.Proof = cmp.Or(p.Proof, rand.Text())
+		err = change(&p)
+		tx.Store.Put(passesKey, ontology.Encode(p))
+		return err
+	})
+}
+
+func (n *Node) addPass(list []pass, secret string, life time.Duration) []pass {
+	list = append(list, pass{tokenHash(secret), n.now().Add(life).UnixMilli()})
+	return list[max(0, len(list)-maxPasses):]
+}
+
+func (n *Node) findPass(list []pass, secret string) int {
+	hash, now := tokenHash(secret), n.now().UnixMilli()
+	return slices.IndexFunc(list, func(p pass) bool { return p.Hash == hash && now < p.Expires })
+}
+
+// SignInCode returns a code that signs one browser in to the page, once.
+func SignInCode(_ context.Context, s *Session, _ struct{}) (string, error) {
+	if err := s.needsPerson("open the page"); err != nil {
+		return "", err
+	}
+	code := strings.ToLower(rand.Text())
+	return code, s.changePasses(func(p *passes) error {
+		p.Codes = s.addPass(p.Codes, code, SignInLife)
+		return nil
+	})
+}
+
+// SignIn spends a code. Whoever shows secret from now on is the person.
+func (n *Node) SignIn(code, secret string) error {
+	return n.changePasses(func(p *passes) error {
+		i := n.findPass(p.Codes, code)
+		if i < 0 {
+			return NeedsPerson.Errorf("this sign-in link was used already, or has expired")
+		}
+		p.Codes, p.Browsers = slices.Delete(p.Codes, i, i+1), n.addPass(p.Browsers, secret, BrowserLife)
+		return nil
+	})
+}
+
+// SignedIn reports whether secret is that of a browser that signed in.
+func (n *Node) SignedIn(secret string) bool {
+	p, err := n.passes()
+	return err == nil && n.findPass(p.Browsers, secret) >= 0
+}
+
+// SignOut signs every browser out, and ends the codes that were not used.
+func SignOut(_ context.Context, s *Session, _ struct{}) (struct{}, error) {
+	if err := s.needsPerson("sign out of the page"); err != nil {
+		return struct{}{}, err
+	}
+	return struct{}{}, s.changePasses(func(p *passes) error {
+		p.Codes, p.Browsers = nil, nil
+		return nil
+	})
+}
+
+// Prove answers a challenge as only this node can. By it an open page tells the
+// daemon from a program that took its port.
+func (n *Node) Prove(challenge string) (string, error) {
+	p, err := n.passes()
+	mac := hmac.New(sha256.New, []byte(p.Proof))
+	mac.Write([]byte(challenge))
+	return hex.EncodeToString(mac.Sum(nil)), err
+}

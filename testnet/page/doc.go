@@ -1,0 +1,2 @@
+// Package page tests the page in Chromium, against the built program.
+package page
