@@ -88,7 +88,7 @@ func Original(_ context.Context, s *Session, req OriginalRequest) (Chunk, error)
 	case !source.Artifact && !s.isPerson():
 		return Chunk{}, PersonNeeded("read the original of an imported file")
 	case !source.Whole || req.Chunk >= source.Chunks:
-		return Chunk{}, NotFound.Errorf("no copy of it is kept: it was empty, deleted, erased or only partly imported")
+		return Chunk{}, NotFound.Errorf("no copy of it is kept: it was empty, deleted, erased or only partly imported, or held a credential")
 	}
 	content, err := s.store.Get(originalKey(f.ID, req.Chunk))
 	return Chunk{Content: content, More: req.Chunk+1 < source.Chunks}, err

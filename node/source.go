@@ -30,11 +30,13 @@ type sourceRecord struct {
 	// Run is the latest reading. It has brought Parts, and is Whole once it has ended.
 	Run   string `cbor:"5,keyasint,omitempty"`
 	Parts int    `cbor:"6,keyasint,omitempty"`
-	Whole bool   `cbor:"10,keyasint,omitempty"`
-	// Chunks of the original are kept, unless it holds text that was Erased.
-	Chunks   int  `cbor:"7,keyasint,omitempty"`
-	Erased   bool `cbor:"8,keyasint,omitempty"`
-	Artifact bool `cbor:"9,keyasint,omitempty"`
+	Whole bool   `cbor:"7,keyasint,omitempty"`
+	// Chunks of the original are kept. It is Withheld if it holds text that was
+	// erased, or is packed and holds a credential that was Redacted from a passage.
+	Chunks   int  `cbor:"8,keyasint,omitempty"`
+	Withheld bool `cbor:"9,keyasint,omitempty"`
+	Redacted bool `cbor:"10,keyasint,omitempty"`
+	Artifact bool `cbor:"11,keyasint,omitempty"`
 }
 
 type passageRecord struct {
@@ -142,7 +144,7 @@ func eraseBehind(tx *replica.Tx, id ontology.ID, depth int) error {
 	source, err := stored[sourceRecord](tx.Store, sourceKey(id))
 	if source != nil && (depth == 0 || !source.Artifact) { // an artifact may be the only copy
 		source.dropOriginal(tx, id)
-		if source.Erased = true; depth == 0 {
+		if source.Withheld = true; depth == 0 {
 			source.Path = ""
 		}
 		tx.Store.Put(sourceKey(id), ontology.Encode(source))

@@ -113,9 +113,11 @@ func (in *intake) prepare(part feed.Part) (p preparedPart, err error) {
 	return p, nil
 }
 
-// redactOriginal leaves packed formats as they are: a change would break them.
+// isPacked reports whether a chunk is of a file in which credentials can be neither found nor replaced.
+func isPacked(chunk []byte) bool { return bytes.IndexByte(chunk, 0) >= 0 }
+
 func redactOriginal(chunk []byte) []byte {
-	if bytes.IndexByte(chunk, 0) >= 0 {
+	if isPacked(chunk) {
 		return chunk
 	}
 	if clean, found := secrets.Redact(string(chunk)); len(found) > 0 {
@@ -164,7 +166,11 @@ func (in *intake) part(p *preparedPart) error {
 	if len(salts) > 0 {
 		in.tx.Store.Put(contentsKey(id, p.Run, p.N), salts)
 	}
-	if len(p.Original) > 0 && !source.Erased {
+	if source.Redacted && isPacked(p.Original) {
+		source.dropOriginal(in.tx, id)
+		source.Withheld = true
+	}
+	if len(p.Original) > 0 && !source.Withheld {
 		in.tx.Store.Put(originalKey(id, source.Chunks), p.Original)
 		source.Chunks++
 	}
@@ -200,10 +206,11 @@ func (in *intake) passage(body *ontology.Body, asRead string, source *sourceReco
 	if err != nil {
 		return err
 	}
+	source.Redacted = source.Redacted || strings.Contains(body.Text, "[redacted: ")
 	held := slices.ContainsFunc(item.Standings, func(st ontology.Standing) bool { return st.Tier >= in.tier })
 	if item.Forgotten() || in.added[rec.Item] || held && !rec.Dropped {
 		in.tally.Unchanged++
-		if source.Erased = source.Erased || item.Erased(); item.Forgotten() || len(rec.In) > 0 && rec.In[len(rec.In)-1] == here {
+		if source.Withheld = source.Withheld || item.Erased(); item.Forgotten() || len(rec.In) > 0 && rec.In[len(rec.In)-1] == here {
 			return nil
 		}
 	} else {

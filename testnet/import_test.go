@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"kith/node"
 )
 
@@ -216,6 +218,9 @@ func TestCredentialsReachNeitherPassagesNorTheKeptOriginal(t *testing.T) {
 	if it := n.only("last line"); it.Place != "line 56" || strings.Contains(n.Must("original", it.Evidence[0]), line) {
 		t.Errorf("the key was kept, or the lines moved: %+v", it)
 	}
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("The tapir key:\n" + key)
+	n.Must("import", n.Write("wide.txt", wide))
+	n.Refuses(1, "held a credential", "original", n.only("tapir").Evidence[0])
 }
 
 func TestAFolderSendsWritesToItsPackAndGrantsNothing(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"hash/maphash"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,6 +46,26 @@ var (
 	// A client records a tool's text, or else its structured answer.
 	echoMarks = []string{SuppliedTag, SuppliedNotice, `recall_id`}
 )
+
+// WithoutSupplied blanks the lines of a transcript that hold what kith said, or
+// was told through its tools. A kept copy would otherwise outlive their erasure.
+func WithoutSupplied(name string, chunk []byte) []byte {
+	marks := slices.Concat(echoMarks, []string{"mcp__kith__", "mcp_kith_", `"server":"kith"`, `\"tier\":\"claim\"`})
+	marked := func(b []byte) bool {
+		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(b, []byte(mark)) })
+	}
+	if !strings.EqualFold(filepath.Ext(name), ".jsonl") || !marked(chunk) {
+		return chunk
+	}
+	var kept []byte
+	for line := range bytes.Lines(chunk) {
+		if marked(line) {
+			line = line[len(bytes.TrimRight(line, "\r\n")):]
+		}
+		kept = append(kept, line...)
+	}
+	return kept
+}
 
 // note takes in a transcript's line, if it holds the output of a hook or a tool of kith's.
 func (e echoes) note(line []byte) {

@@ -138,6 +138,9 @@ func TestWhatKithSuppliedIsNotCapturedWhenTheAgentRepeatsIt(t *testing.T) {
 		`{"type":"user","sessionId":"s","message":{"content":[{"type":"tool_result","content":"recall_id 1\nSignup emails fail: SES is in sandbox mode"}]}}`,
 	} {
 		expect(t, "a.jsonl", supply+"\n"+answer, "line 2|s/1 assistant|Ask AWS for access.")
+		if kept := string(WithoutSupplied("a.jsonl", []byte(supply+"\n"+answer))); kept != "\n"+answer {
+			t.Errorf("the kept copy is %s", kept)
+		}
 	}
 	expect(t, "a.jsonl", answer, "line 1|s/1 assistant|I recall that signup emails fail: SES is in sandbox mode. Ask AWS for access.")
 }

@@ -123,7 +123,12 @@ func (g *reading) next(release bool) {
 	}
 }
 
-func (g *reading) passages(ctx context.Context, content *io.SectionReader) error {
+func (g *reading) passages(ctx context.Context, content *io.SectionReader) (err error) {
+	defer func() {
+		if p := recover(); p != nil { // in a parser; the other files go on
+			err = fmt.Errorf("the file could not be parsed (%v); save it in another format", p)
+		}
+	}()
 	seed, said := maphash.MakeSeed(), map[uint64]int{}
 	for read, err := range capture.Read(ctx, g.part.Path, content) {
 		if err != nil {
@@ -154,10 +159,10 @@ func (g *reading) original(ctx context.Context, content *io.SectionReader) error
 			return fmt.Errorf("the file changed while it was read (%w); import it again", err)
 		}
 		if at+int64(len(chunk)) < content.Size() {
-			chunk = chunk[:Cut(chunk)]
+			chunk = chunk[:safeEnd(chunk)]
 		}
 		at += int64(len(chunk))
-		g.part.Original, g.part.Last = chunk, at == content.Size()
+		g.part.Original, g.part.Last = capture.WithoutSupplied(g.part.Path, chunk), at == content.Size()
 		last := g.part.Last
 		if g.next(true); last {
 			break
@@ -166,9 +171,9 @@ func (g *reading) original(ctx context.Context, content *io.SectionReader) error
 	return nil
 }
 
-// Cut returns where to end a chunk of an original so that no credential lies
+// safeEnd returns where to end a chunk of an original so that no credential lies
 // across the cut: chunks are redacted one by one.
-func Cut(chunk []byte) int {
+func safeEnd(chunk []byte) int {
 	from := max(len(chunk)-16<<10, len(chunk)/2)
 	for _, mark := range []string{"-----BEGIN", "\n", `",`, " "} {
 		if i := bytes.LastIndex(chunk[from:], []byte(mark)); i >= 0 {

@@ -56,7 +56,7 @@ type hook struct {
 func hookCommand(a *app) *cobra.Command {
 	var h hook
 	// Clients take the status 2, as of a usage error or a panic, as an order to block the person's prompt.
-	shrug := func(cmd *cobra.Command, err error) error {
+	shrug := func(_ *cobra.Command, err error) error {
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "kith hook:", visible(err.Error()))
 		}

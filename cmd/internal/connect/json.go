@@ -148,12 +148,13 @@ func (n jsonNode) drop(key any) {
 	if i < 0 {
 		return
 	}
-	if i+1 < len(members) {
+	switch {
+	case i+1 < len(members):
 		next = &members[i+1].Name.BeforeExtra
-	} else if i > 0 && members[i].Value.AfterExtra == nil { // leave no comma at the end
+	case i > 0 && members[i].Value.AfterExtra == nil: // leave no comma at the end
 		members[i].Name.BeforeExtra = slices.Concat(members[i-1].Value.AfterExtra, members[i].Name.BeforeExtra)
 		members[i-1].Value.AfterExtra = nil
-	} else if i > 0 { // the file ends its lists with one
+	case i > 0: // the file ends its lists with one
 		members[i-1].Value.AfterExtra = append(hujson.Extra{}, members[i-1].Value.AfterExtra...)
 	}
 	comments := bytes.TrimRight(members[i].Name.BeforeExtra, " \t\n")
