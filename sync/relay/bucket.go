@@ -63,9 +63,11 @@ func (b bucket) Delete(ctx context.Context, name string) error {
 func (b bucket) List(ctx context.Context, each func(Object)) error {
 	for o := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix}) {
 		if o.Err != nil {
-			return o.Err
+			return fmt.Errorf("%w; check the address, that the bucket exists, and the keys", o.Err)
 		}
-		each(Object{Name: strings.TrimPrefix(o.Key, b.prefix), Size: o.Size, Written: o.LastModified})
+		if !strings.HasSuffix(o.Key, "/") { // not a deeper prefix
+			each(Object{Name: strings.TrimPrefix(o.Key, b.prefix), Size: o.Size, Written: o.LastModified})
+		}
 	}
 	return ctx.Err()
 }

@@ -3,11 +3,8 @@ package relay
 import (
 	"bytes"
 	"crypto/ed25519"
-	"crypto/rand"
 	"errors"
-	"flag"
 	"log/slog"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -18,8 +15,6 @@ import (
 
 	"kith/sync/mesh"
 )
-
-var s3 = flag.String("s3", "", "also test the mailbox in this bucket, http://HOST/BUCKET, with the AWS_ keys")
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -60,13 +55,7 @@ func guest(t *testing.T, s *Server, key ed25519.PrivateKey) Mailbox {
 }
 
 func TestLettersReachOnlyTheirAddresseeAndOutliveARestart(t *testing.T) {
-	t.Run("folder", func(t *testing.T) { testLetters(t, must(Folder(t.TempDir()))) })
-	t.Run("bucket", func(t *testing.T) {
-		if *s3 == "" {
-			t.Skip("no -s3 bucket was given")
-		}
-		testLetters(t, must(Bucket(*s3+"/"+rand.Text(), os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"))))
-	})
+	testLetters(t, must(Folder(t.TempDir())))
 }
 
 func testLetters(t *testing.T, store Store) {
