@@ -129,3 +129,28 @@ func TestPeersSaysWhoIsAwayAndHowFarBehind(t *testing.T) {
 	says("peers", "not connected, last seen", "1 entry behind you", "nothing is listening")
 	Agree("team", alice, bob) // any command starts Bob's daemon, which dials by itself
 }
+
+func TestALinkDoesNotOutliveARemoval(t *testing.T) {
+	t.Parallel()
+	alice, bob, carol := owner(t), New(t, "Bob"), New(t, "Carol")
+	used, spare := invite(alice, "--role", "admin").Link, invite(alice).Link
+	bob.Must("join", used)
+	bob.Refuses(1, "only the owner", "invite", "--role", "admin")
+	bobs := invite(bob).Link
+	alice.Must("member", "remove", "Bob", "--pack", "team")
+
+	bob.Refuses(1, "does not undo that", "join", used)
+	bob.Refuses(1, "does not undo that", "join", spare)
+	// Bob has not heard that he is out, so he lets Carol in. Nobody else honours that.
+	carol.Must("join", bobs)
+	alice.Share("team", "After the removal")
+	Until(t, "Carol is refused", func() bool { return strings.Contains(carol.Must("status"), "does not share this pack") })
+	if inbox := carol.Inbox(); len(inbox) > 0 {
+		t.Errorf("Carol got %+v", inbox)
+	}
+
+	bob.Must("join", invite(alice).Link)
+	if inbox := bob.Inbox(); len(inbox) != 1 {
+		t.Errorf("let back in, Bob has %+v", inbox)
+	}
+}

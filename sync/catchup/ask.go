@@ -28,8 +28,20 @@ func (l *link) pull(ctx context.Context, urgent bool) error {
 	}
 	defer l.pulling.end()
 	defer l.p.noteFlow(l, false)
+	// There is mostly one connection. A home and its copy have one each, under the same key.
+	err := errSilent
+	conns := mesh.Conns(l.p.s.mesh.Host(), l.peer)
+	for _, c := range conns[:min(len(conns), maxConns)] {
+		if err = l.pullOn(ctx, c, urgent); err != nil || urgent {
+			break
+		}
+	}
+	return err
+}
+
+func (l *link) pullOn(ctx context.Context, c network.Conn, urgent bool) error {
 	for skip := 0; ; {
-		r, err := l.ask(ctx, skip, urgent)
+		r, err := l.ask(ctx, c, skip, urgent)
 		if errors.Is(err, errYielded) {
 			return err
 		}
@@ -60,13 +72,13 @@ func (l *link) pull(ctx context.Context, urgent bool) error {
 	}
 }
 
-func (l *link) ask(ctx context.Context, skip int, urgent bool) (r round, err error) {
+func (l *link) ask(ctx context.Context, c network.Conn, skip int, urgent bool) (r round, err error) {
 	s := l.p.s
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	unanswered := time.AfterFunc(answerTimeout, cancel)
 	defer unanswered.Stop()
-	stream, done, err := mesh.Open(ctx, s.mesh.Host(), l.peer, protocolID)
+	stream, done, err := mesh.Open(ctx, c, protocolID)
 	if err != nil {
 		return r, errSilent
 	}

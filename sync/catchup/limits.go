@@ -10,6 +10,8 @@ const (
 	maxOpening = 32 << 10 // all that a stranger can make this device read
 	maxFrame   = ledger.MaxBundle + 64<<10
 
+	maxConns = 4 // to one device, that are asked
+
 	knocksPerSecond = 200 // certificates checked for devices that are not known yet
 	asksPerSecond   = 100 // exchanges served to one device, in one pack
 

@@ -1,7 +1,9 @@
 package mesh
 
 import (
+	"cmp"
 	"encoding/json"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -10,119 +12,100 @@ import (
 	ma "github.com/multiformats/go-multiaddr"
 )
 
-const bookKey = "/mesh/book"
+const (
+	portKey    = "/mesh/port"
+	pagePrefix = "/mesh/peer/"
+)
 
-// A Store keeps values across restarts. Get returns nil for a missing key.
+// A Store keeps values across restarts. A nil value is a missing key.
 type Store interface {
 	Get(key string) ([]byte, error)
 	Put(key string, value []byte) error
 }
 
-// A book remembers this device's port, and where and when members were found.
+// A book remembers where and when members were found. All of it can be learnt
+// again, so a store that fails is only logged.
 type book struct {
 	store Store
+	log   *slog.Logger
 
-	mu    sync.Mutex
-	saved struct {
-		Port    int
-		Version uint64 // counts changes to any page's Own
-		Pages   map[string]*page
-	}
+	mu      sync.Mutex
+	pages   map[peer.ID]*page
+	version uint64 // counts changes to any page's Own
 }
 
 type page struct {
 	Own     []ma.Multiaddr // from the device itself
 	Heard   []ma.Multiaddr // from others, newest first; it never displaces Own
-	Version uint64
 	Seen    time.Time
+	version uint64
 }
 
-func openBook(store Store) (*book, error) {
-	b := &book{store: store}
-	b.saved.Pages = map[string]*page{}
-	raw, err := store.Get(bookKey)
-	if err != nil || raw == nil {
-		return b, err
+func (b *book) load(key string, v any) {
+	raw, err := b.store.Get(key)
+	if raw != nil {
+		err = json.Unmarshal(raw, v)
 	}
-	return b, json.Unmarshal(raw, &b.saved)
+	b.report(err)
 }
 
-func (b *book) save() error {
-	raw, err := json.Marshal(&b.saved)
+func (b *book) save(key string, v any) {
+	raw, err := json.Marshal(v)
+	b.report(cmp.Or(err, b.store.Put(key, raw)))
+}
+
+func (b *book) report(err error) {
 	if err != nil {
-		return err
+		b.log.Warn("remembering addresses", "error", err)
 	}
-	return b.store.Put(bookKey, raw)
 }
 
-func (b *book) port() int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.saved.Port
-}
-
-func (b *book) setPort(port int) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.saved.Port == port {
-		return nil
+// open returns id's page. The caller holds the lock.
+func (b *book) open(id peer.ID) *page {
+	if b.pages[id] == nil {
+		b.version++
+		b.pages[id] = &page{version: b.version}
+		b.load(pagePrefix+id.String(), b.pages[id])
 	}
-	b.saved.Port = port
-	return b.save()
+	return b.pages[id]
 }
 
 func (b *book) page(id peer.ID) page {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if p := b.saved.Pages[id.String()]; p != nil {
-		return *p
-	}
-	return page{}
-}
-
-func (b *book) edit(id peer.ID) *page {
-	p := b.saved.Pages[id.String()]
-	if p == nil {
-		p = new(page)
-		b.saved.Pages[id.String()] = p
-	}
-	return p
+	return *b.open(id)
 }
 
 // saw records that id is or just was connected, and the addresses it gave, if any.
-func (b *book) saw(id peer.ID, addrs []ma.Multiaddr) error {
+func (b *book) saw(id peer.ID, addrs []ma.Multiaddr) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	p := b.edit(id)
-	moved := len(addrs) > 0 && !slices.EqualFunc(p.Own, addrs, ma.Multiaddr.Equal)
-	if moved {
-		b.saved.Version++
-		p.Own, p.Version = addrs, b.saved.Version
-	} else if time.Since(p.Seen) < time.Minute {
-		return nil
+	p := b.open(id)
+	if len(addrs) > 0 && !slices.EqualFunc(p.Own, addrs, ma.Multiaddr.Equal) {
+		b.version++
+		p.Own, p.version = addrs, b.version
+	} else if time.Since(p.Seen).Abs() < time.Minute {
+		return
 	}
 	p.Seen = time.Now().Round(0)
-	return b.save()
+	b.save(pagePrefix+id.String(), p)
 }
 
-// hear adds second-hand addresses and reports whether any was new. They reach
-// the disk with the next save.
+// hear adds second-hand addresses and reports whether any was new.
 func (b *book) hear(id peer.ID, addrs []ma.Multiaddr) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	p := b.edit(id)
+	p := b.open(id)
 	fresh := slices.DeleteFunc(addrs, func(a ma.Multiaddr) bool {
 		return slices.ContainsFunc(p.Own, a.Equal) || slices.ContainsFunc(p.Heard, a.Equal)
 	})
+	if len(fresh) == 0 {
+		return false
+	}
 	all := slices.Concat(fresh, p.Heard)
 	p.Heard = all[:min(len(all), maxAddrs)]
-	return len(fresh) > 0
-}
-
-func (b *book) flush() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.save()
+	b.save(pagePrefix+id.String(), p)
+	return true
 }
 
 // A Sighting is where one device said that it listens.
@@ -137,42 +120,27 @@ type Sighting struct {
 func (m *Mesh) Sightings(ids []peer.ID, since uint64) (news []Sighting, mark uint64) {
 	m.book.mu.Lock()
 	defer m.book.mu.Unlock()
-	if since == m.book.saved.Version {
-		return nil, since
-	}
 	for _, id := range ids {
-		if p := m.book.saved.Pages[id.String()]; p != nil && p.Version > since {
+		if p := m.book.open(id); p.version > since && len(p.Own) > 0 {
 			news = append(news, Sighting{ID: id, Addrs: EncodeAddrs(p.Own)})
 		}
 	}
-	return news, m.book.saved.Version
+	return news, m.book.version
 }
 
 // Hear takes a member's word for where other members are, and tries it at once.
 func (m *Mesh) Hear(news []Sighting) {
-	changed := false
 	for _, s := range news {
-		changed = m.hear(s.ID, DecodeAddrs(s.Addrs)) || changed
-	}
-	if changed {
-		m.report(m.book.flush())
+		m.hear(s.ID, DecodeAddrs(s.Addrs))
 	}
 }
 
-func (m *Mesh) hear(id peer.ID, addrs []ma.Multiaddr) bool {
+func (m *Mesh) hear(id peer.ID, addrs []ma.Multiaddr) {
 	m.mu.Lock()
 	k := m.kept[id]
 	m.mu.Unlock()
-	if k == nil || !m.book.hear(id, m.mode.usable(addrs)) {
-		return false
-	}
-	k.hurry()
-	return true
-}
-
-func (m *Mesh) report(err error) {
-	if err != nil {
-		m.log.Warn("addresses were not saved", "err", err)
+	if k != nil && k.heard.Allow() && m.book.hear(id, m.mode.usable(addrs)) {
+		k.hurry()
 	}
 }
 

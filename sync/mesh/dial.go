@@ -141,11 +141,9 @@ func (m *Mesh) Reach(id peer.ID) Reach {
 		r.Trouble = k.trouble
 		k.mu.Unlock()
 	}
-	for _, c := range m.host.Network().ConnsToPeer(id) {
-		if !c.Stat().Limited && (!r.Connected || r.Relayed) {
-			r.Connected, r.Relayed, r.Seen = true, relayed(c), time.Now()
-			r.Addr = places([]ma.Multiaddr{c.RemoteMultiaddr()})
-		}
+	if conns := Conns(m.host, id); len(conns) > 0 {
+		r.Connected, r.Relayed, r.Seen = true, relayed(conns[0]), time.Now()
+		r.Addr = places([]ma.Multiaddr{conns[0].RemoteMultiaddr()})
 	}
 	if r.Connected && k != nil && k.relay == nil {
 		r.Trouble = nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/peer"
+	"golang.org/x/time/rate"
 )
 
 // A Group is devices that share a pack, and the relays that they meet at.
@@ -22,6 +23,7 @@ type keeper struct {
 	relay *Relay // set if the peer is a relay
 	stop  context.CancelFunc
 	woken chan struct{}
+	heard *rate.Limiter // of word from others, since anyone on the LAN can give it
 
 	mu        sync.Mutex
 	via       []Relay
@@ -73,7 +75,10 @@ func (m *Mesh) Set(groups []Group) {
 			continue
 		}
 		ctx, stop := context.WithCancel(m.ctx)
-		k := &keeper{id: id, relay: relays[id], via: through, stop: stop, since: time.Now(), woken: make(chan struct{}, 1)}
+		k := &keeper{
+			id: id, relay: relays[id], via: through, stop: stop, since: time.Now(),
+			woken: make(chan struct{}, 1), heard: rate.NewLimiter(heardPerSecond, maxAddrs),
+		}
 		m.kept[id] = k
 		m.host.ConnManager().Protect(id, "kith")
 		if k.relay != nil {
@@ -100,7 +105,7 @@ func (m *Mesh) keepMember(ctx context.Context, k *keeper) {
 			m.mu.Lock()
 			addrs := m.greetings[k.id].listens
 			m.mu.Unlock()
-			m.report(m.book.saw(k.id, addrs))
+			m.book.saw(k.id, addrs)
 			k.note(nil)
 		}
 		switch {

@@ -3,8 +3,9 @@ package mesh
 import "time"
 
 const (
-	maxAddrs     = 16 // remembered for one device, first-hand and heard each
-	maxAddrBytes = 320
+	maxAddrs       = 16 // remembered for one device, first-hand and heard each
+	maxAddrBytes   = 320
+	heardPerSecond = 5 // reports of where one device is
 
 	// A whole office may share one address, and each device may hold two connections.
 	maxConnsPerIP     = 256

@@ -38,6 +38,7 @@ type Config struct {
 type Mesh struct {
 	host   host.Host
 	mode   Mode
+	port   int
 	log    *slog.Logger
 	book   *book
 	local  *localAddrs
@@ -61,12 +62,9 @@ type greeting struct {
 
 // Start listens for peers. It dials nobody until [Mesh.Set] or [Mesh.Connect].
 func Start(cfg Config) (*Mesh, error) {
-	book, err := openBook(cfg.Store)
-	if err != nil {
-		return nil, fmt.Errorf("reading remembered addresses: %w", err)
-	}
 	m := &Mesh{
-		mode: cfg.Mode, log: cfg.Log, book: book, local: new(localAddrs),
+		mode: cfg.Mode, log: cfg.Log, local: new(localAddrs),
+		book:      &book{store: cfg.Store, log: cfg.Log, pages: map[peer.ID]*page{}},
 		kept:      map[peer.ID]*keeper{},
 		greetings: map[peer.ID]greeting{},
 	}
@@ -78,6 +76,7 @@ func Start(cfg Config) (*Mesh, error) {
 		m.public = new(publicNetwork)
 		opts = append(opts, m.public.option())
 	}
+	var err error
 	if m.host, err = NewHost(cfg.Key, m.mode, opts...); err != nil {
 		return nil, err
 	}
@@ -97,14 +96,15 @@ func (m *Mesh) open(bootstrap []peer.AddrInfo) error {
 	}
 	m.wg.Go(func() { m.follow(events) })
 
-	port, err := Listen(m.host, m.mode, m.book.port())
-	if err != nil { // another program has taken the port
-		if port, err = Listen(m.host, m.mode, 0); err != nil {
+	var last int
+	m.book.load(portKey, &last)
+	if m.port, err = Listen(m.host, m.mode, last); err != nil { // another program has taken the port
+		if m.port, err = Listen(m.host, m.mode, 0); err != nil {
 			return err
 		}
 	}
-	if err := m.book.setPort(port); err != nil {
-		return err
+	if m.port != last {
+		m.book.save(portKey, m.port)
 	}
 	if m.mode != Loopback {
 		if err := m.startPunching(); err != nil {

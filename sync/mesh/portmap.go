@@ -23,7 +23,7 @@ func (m *Mesh) startPortMap() (stop func()) {
 			return
 		}
 		defer router.Close()
-		port := m.book.port()
+		port := m.port
 		// A mapping that fails is tried again whenever the others are renewed.
 		_, _ = router.AddMapping(ctx, "tcp", port), router.AddMapping(ctx, "udp", port)
 		for tick := time.Tick(nat.CacheTime); ctx.Err() == nil; {

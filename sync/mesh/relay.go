@@ -134,7 +134,7 @@ func (m *Mesh) keepRelay(ctx context.Context, k *keeper) {
 			k.sleep(ctx, k.backoff())
 			continue
 		}
-		m.report(m.book.saw(k.id, nil))
+		m.book.saw(k.id, nil)
 		m.eachKeeper(func(member *keeper) {
 			if member.relay == nil {
 				member.wake()

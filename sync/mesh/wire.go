@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
@@ -13,6 +14,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
+	"github.com/multiformats/go-multistream"
 )
 
 // ErrBadFrame means that a peer sent something too large, or that does not decode.
@@ -49,19 +51,53 @@ func Read(r io.Reader, limit int, v any) error {
 	return nil
 }
 
-// Open starts a stream to a connected peer. The stream ends with ctx, or by done.
-func Open(ctx context.Context, h host.Host, to peer.ID, p protocol.ID) (s network.Stream, done func(), err error) {
-	s, err = h.NewStream(network.WithNoDial(ctx, "keepers dial"), to, p)
+// Open starts a stream on one connection, for the side that speaks first. The
+// stream ends with ctx, or by done.
+func Open(ctx context.Context, c network.Conn, p protocol.ID) (s network.Stream, done func(), err error) {
+	raw, err := c.NewStream(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	stop := context.AfterFunc(ctx, func() { _ = s.Reset() })
-	return s, func() { stop(); _ = s.Reset() }, nil
+	stop := context.AfterFunc(ctx, func() { _ = raw.Reset() })
+	done = func() { stop(); _ = raw.Reset() }
+	if err := raw.SetProtocol(p); err != nil {
+		done()
+		return nil, nil, err
+	}
+	return eager{raw, multistream.NewMSSelect(raw, p)}, done, nil
+}
+
+// An eager stream sends its first message without waiting for its protocol to be accepted.
+type eager struct {
+	network.Stream
+	rw io.ReadWriter
+}
+
+func (e eager) Read(p []byte) (int, error)  { return e.rw.Read(p) }
+func (e eager) Write(p []byte) (int, error) { return e.rw.Write(p) }
+
+// Conns returns the connections to id that can carry a stream: direct ones first, then the newest.
+func Conns(h host.Host, id peer.ID) []network.Conn {
+	var direct, through []network.Conn
+	for _, c := range slices.Backward(h.Network().ConnsToPeer(id)) {
+		switch {
+		case c.Stat().Limited:
+		case relayed(c):
+			through = append(through, c)
+		default:
+			direct = append(direct, c)
+		}
+	}
+	return append(direct, through...)
 }
 
 // Ask sends one request to a connected peer and reads an answer of at most limit bytes.
 func Ask[A any](ctx context.Context, h host.Host, to peer.ID, p protocol.ID, request any, limit int) (answer A, err error) {
-	s, done, err := Open(ctx, h, to, p)
+	conns := Conns(h, to)
+	if len(conns) == 0 {
+		return answer, network.ErrNoConn
+	}
+	s, done, err := Open(ctx, conns[0], p)
 	if err != nil {
 		return answer, err
 	}

@@ -114,7 +114,7 @@ func TestMembersWithNoAddressForEachOtherArePutThrough(t *testing.T) {
 	withRelay(t, pack, d, relay.DefaultQuota)
 	for _, each := range d {
 		each.down()
-		ok(t, each.store.Put("/mesh/book", nil)) // a new port, and no memory of the other's
+		ok(t, each.store.Put("/mesh/port", nil)) // so the other's memory of it is wrong
 	}
 	d[0].up()
 	d[1].up()

@@ -129,3 +129,16 @@ func TestBothBranchesOfACopiedDeviceReachEveryone(t *testing.T) {
 	alice.gets(fromBob)
 	agree(t, pack, alice, bob)
 }
+
+func TestAHomeAndItsCopyAreBothHeardWhileBothAreOnline(t *testing.T) {
+	t.Parallel()
+	pack, d := team(t, "Alice", "Bob")
+	alice, bob := d[0], d[1]
+	twin := newDevice(t, bob.id)
+	twin.up().update(func(tx *replica.Tx) error { return tx.Follow(pack, "orchard", ontology.ViaToken) })
+	twin.dial(alice)
+	ok(t, twin.syncer.Join(t.Context(), pack, alice.id.Cert))
+	bob.share(pack, texts(200)...) // too large for gossip
+	twin.share(pack, texts(300)...)
+	agree(t, pack, alice, bob, twin)
+}
