@@ -134,6 +134,8 @@ func (g *guesser) value(name string) string {
 		return g.pick(append(g.people, "Olga")...)
 	case has("duration", "date", "as_of", "since", "until"):
 		return time.Now().Add(time.Duration(g.IntN(3)-1) * time.Minute).Format(time.RFC3339)
+	case has("text", "lesson", "content"):
+		return "otter" // what it writes must not crowd the marked items out of a recall
 	case has("format"):
 		return g.pick("jsonl", "turtle")
 	case name == "int":
@@ -265,7 +267,9 @@ func commandLines(n *Node, g *guesser, path ...string) (lines []string) {
 // walkCommands runs the lines confined, so that none can touch the machine, and returns what each gave.
 func walkCommands(n *Node, lines []string) map[string]string {
 	const gap = "=====next====="
-	n.Write("project/walk.sh", "timeout 20 "+strings.Join(lines, "; echo "+gap+"\ntimeout 20 ")+"; true")
+	const start = "<event.json timeout 20 " // a hook reads its question there
+	n.Write("project/event.json", `{"session_id":"1","prompt":"what about the walrus on call?"}`)
+	n.Write("project/walk.sh", start+strings.Join(lines, "; echo "+gap+"\n"+start)+"; true")
 	out, err := inProject(n, "run", "--agent", "bot", "--no-network", "--", "sh", "walk.sh").CombinedOutput()
 	answers := strings.Split(string(out), gap)
 	if err != nil || len(answers) != len(lines) {

@@ -43,7 +43,7 @@ func TestAConfinedShellHasItsPackAndNothingElse(t *testing.T) {
 	n.Write(".profile", "export KITH_TOKEN="+n.Token)
 	site := httptest.NewServer(http.NotFoundHandler())
 	defer site.Close()
-	n.Env = []string{"COPY=" + n.Token}
+	n.Env = []string{"COPY=" + n.Token, "KITH_RECOVERY_CODE=" + n.RecoveryCode}
 	sh := func(script string, flags ...string) (string, bool) {
 		args := append(append([]string{"run", "--agent", "claude", "--pack", "team"}, flags...), "--", "bash", "-c", script)
 		cmd := inProject(n, args...)
@@ -66,7 +66,7 @@ func TestAConfinedShellHasItsPackAndNothingElse(t *testing.T) {
 	}
 	for _, script := range []string{
 		`cd "$KITH_HOME/store"`, `cat "$KITH_HOME/keys/device"`, `test -e "$KITH_HOME/run/sock"`, `test -e "${KITH_SOCKET%/*}/control"`,
-		"cat ~/.profile", "env | grep kith_token_", "cat /proc/*/environ | grep -a kith_token_",
+		"cat ~/.profile", "env | grep kith_token_", "printenv KITH_RECOVERY_CODE", "cat /proc/*/environ | grep -a kith_token_",
 		"kith recall walrus --pack personal", "env -u KITH_SOCKET kith recall walrus", "kith mcp --agent other --pack personal",
 		"KITH_TOKEN=" + n.Token + " kith promote " + claim, "kith agent grant claude --all", "kith down", "kith run --agent other -- true",
 		`rm "$(command -v kith)"`, `touch "$(command -v kith)"`,

@@ -102,10 +102,10 @@ func completePolicy(p *confine.Policy, home node.Home, agent, program string) (e
 	return err
 }
 
-// confinedEnv leaves out the person's secrets, under whatever name they were exported.
+// confinedEnv leaves out kith's variables, several of which hold secrets, and a token under any other name.
 func confinedEnv(p confine.Policy) []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "KITH_TOKEN=") || strings.HasPrefix(v, "KITH_PASSPHRASE=") || strings.HasPrefix(v, "KITH_RECOVERY_CODE=") ||
+		return strings.HasPrefix(v, "KITH_") && !strings.HasPrefix(v, "KITH_HOME=") || strings.HasPrefix(v, "KITH_RECOVERY_CODE=") ||
 			strings.Contains(v, "kith_token_")
 	})
 	// So that "kith" is found inside, even if it was run by its path.
