@@ -118,7 +118,10 @@ func TestTheReviewerSeesWhatBearsOnAnItem(t *testing.T) {
 			t.Errorf("the inbox lacks %q:\n%s", want, list)
 		}
 	}
-	t.Log(list)
+	alice.Must("admit", id)
+	if story := alice.Shell().Must("why", id); strings.Contains(story, "endorsed") || !strings.Contains(story, "admitted") {
+		t.Errorf("an agent is told:\n%s", story)
+	}
 
 	// A dispute that arrives with an item keeps the rule from admitting it.
 	alice.Must("trust", "Bob", "trusted")
