@@ -59,16 +59,14 @@ func (x *indexer) advance() error {
 }
 
 // texts gives the models the text of documents, which the index does not keep.
-func (x *indexer) texts(_ context.Context, docs []uint32) ([]string, error) {
-	v, texts := x.replica.View(), make([]string, len(docs))
-	for i, n := range docs {
-		doc, err := document(v, n)
-		if err != nil {
+func (x *indexer) texts(_ context.Context, numbers []uint32) (_ []recall.Doc, err error) {
+	v, docs := x.replica.View(), make([]recall.Doc, len(numbers))
+	for i, n := range numbers {
+		if docs[i], err = document(v, n); err != nil {
 			return nil, err
 		}
-		texts[i] = doc.Text
 	}
-	return texts, nil
+	return docs, nil
 }
 
 func document(v *replica.View, n uint32) (recall.Doc, error) {

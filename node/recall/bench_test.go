@@ -7,7 +7,6 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 )
@@ -53,8 +52,11 @@ func BenchmarkIndex(b *testing.B) {
 	start := time.Now()
 	x.Add(docs...)
 	b.Logf("add: %.0f docs/s", float64(len(docs))/time.Since(start).Seconds())
-	x.SetTexts(func(_ context.Context, numbers []uint32) ([]string, error) {
-		return strings.Fields(fmt.Sprint(numbers)), nil
+	x.SetTexts(func(_ context.Context, numbers []uint32) (found []Doc, _ error) {
+		for _, n := range numbers {
+			found = append(found, docs[n])
+		}
+		return found, nil
 	})
 	catchUp(b, x, noise{})
 

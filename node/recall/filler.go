@@ -122,7 +122,7 @@ func (f *filler) embed(ctx context.Context, docs []uint32) error {
 	if len(docs) == 0 {
 		return nil
 	}
-	texts, err := x.models.textsOf(ctx, docs)
+	texts, err := x.models.textsOf(ctx, docs, func(d Doc) string { return d.Text })
 	if err != nil {
 		return err
 	}

@@ -84,9 +84,9 @@ func openWithTexts(t *testing.T, dir string, texts []string) *Index {
 	for _, text := range texts[min(x.Len(), len(texts)):] {
 		x.Add(Doc{Text: text})
 	}
-	x.SetTexts(func(_ context.Context, docs []uint32) (found []string, _ error) {
+	x.SetTexts(func(_ context.Context, docs []uint32) (found []Doc, _ error) {
 		for _, doc := range docs {
-			found = append(found, texts[doc])
+			found = append(found, Doc{Text: texts[doc]})
 		}
 		return found, nil
 	})
@@ -174,7 +174,7 @@ func TestEmbeddingGoesNewestFirstAndResumes(t *testing.T) {
 func TestEmbeddingGivesWayToAnImportButNotForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		x := openWithTexts(t, t.TempDir(), nil)
-		x.SetTexts(func(_ context.Context, docs []uint32) ([]string, error) { return withFiller(len(docs)), nil })
+		x.SetTexts(func(_ context.Context, docs []uint32) ([]Doc, error) { return make([]Doc, len(docs)), nil })
 		catchUp(t, x, &thesaurus{})
 		synctest.Wait()
 		embeddedAfter := func(d time.Duration) int {

@@ -25,9 +25,9 @@ type Reranker interface {
 	Score(ctx context.Context, query string, texts []string) ([]float32, error)
 }
 
-// Texts returns the text of each doc, which the index does not keep. It is
-// called with no lock held.
-type Texts func(ctx context.Context, docs []uint32) ([]string, error)
+// Texts returns each doc again, since the index keeps no text. It is called
+// with no lock held.
+type Texts func(ctx context.Context, docs []uint32) ([]Doc, error)
 
 // models holds what the index was given for working with meaning.
 type models struct {
@@ -47,11 +47,16 @@ func (m *models) reranker() Reranker {
 	return m.second
 }
 
-func (m *models) textsOf(ctx context.Context, docs []uint32) ([]string, error) {
+func (m *models) textsOf(ctx context.Context, numbers []uint32, form func(Doc) string) ([]string, error) {
 	m.mu.Lock()
-	texts := m.texts
+	read := m.texts
 	m.mu.Unlock()
-	return texts(ctx, docs)
+	docs, err := read(ctx, numbers)
+	texts := make([]string, len(docs))
+	for i, d := range docs {
+		texts[i] = form(d)
+	}
+	return texts, err
 }
 
 // SetTexts says where to read docs. It comes before any model is set.

@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 )
 
 const (
 	rerankDepth  = 24
-	rerankWeight = 0.5
+	rerankWeight = 0.25 // of the best score
 )
 
 // rerank adds a second model's opinion to the first hits. It adds to the
-// score and does not replace it, because that model sees no neighbour,
-// speaker or date.
+// score and does not replace it, because that model sees no neighbour
+// or date.
 func (x *Index) rerank(ctx context.Context, r Reranker, query string, hits []Hit) {
 	if hits = hits[:min(len(hits), rerankDepth)]; len(hits) < 2 {
 		return
@@ -25,7 +24,7 @@ func (x *Index) rerank(ctx context.Context, r Reranker, query string, hits []Hit
 		for i, h := range hits {
 			docs[i] = h.Doc
 		}
-		texts, err := x.models.textsOf(ctx, docs)
+		texts, err := x.models.textsOf(ctx, docs, withSpeaker)
 		if err != nil {
 			return err
 		}
@@ -36,15 +35,9 @@ func (x *Index) rerank(ctx context.Context, r Reranker, query string, hits []Hit
 		if len(scores) != len(hits) {
 			return fmt.Errorf("the reranker gave %d scores for %d texts", len(scores), len(hits))
 		}
-		// Scores crowd at 0 and 1; their log odds do not.
-		odds := make([]float32, len(scores))
+		best := hits[0].Score
 		for i, score := range scores {
-			p := min(max(float64(score), 1e-6), 1-1e-6)
-			odds[i] = float32(math.Log(p / (1 - p)))
-		}
-		low, high, best := slices.Min(odds), slices.Max(odds), hits[0].Score
-		for i := range hits {
-			if share := rerankWeight * best * (odds[i] - low) / (high - low); share > 0 {
+			if share := rerankWeight * best * min(score, 1); share > 0 {
 				hits[i].Score += share
 				hits[i].Parts = append(hits[i].Parts, Part{"reranker", share})
 			}
@@ -52,4 +45,11 @@ func (x *Index) rerank(ctx context.Context, r Reranker, query string, hits []Hit
 		slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 		return nil
 	})
+}
+
+func withSpeaker(d Doc) string {
+	if d.Speaker == "" {
+		return d.Text
+	}
+	return d.Speaker + ": " + d.Text
 }
