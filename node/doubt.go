@@ -67,21 +67,35 @@ func twoSided(cause ontology.Cause) bool {
 	return cause == ontology.Conflict || cause == ontology.Duplicate
 }
 
-// doubts returns the open doubts about an item in a pack, as far as the caller may know of them.
-func (s *Session) doubts(rec *replica.Record, pack ontology.PackID) ([]Doubt, error) {
-	var list []Doubt
+// openDoubts returns the doubts about an item in a pack, as far as the caller may know of them.
+func (s *Session) openDoubts(rec *replica.Record, pack ontology.PackID) (open []*ontology.Event, err error) {
 	for _, e := range rec.Marks(ontology.Doubt, s.view.Me()) {
-		if e.Pack != pack {
-			continue
+		holds := e.Pack == pack
+		if holds && twoSided(e.Cause) {
+			other, err := s.find(e.Other)
+			if err != nil {
+				return nil, err
+			}
+			holds = other.sight == ontology.Recallable
 		}
+		if holds {
+			open = append(open, e)
+		}
+	}
+	return open, nil
+}
+
+func (s *Session) doubts(rec *replica.Record, pack ontology.PackID) (list []Doubt, err error) {
+	open, err := s.openDoubts(rec, pack)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range open {
 		d := Doubt{Cause: e.Cause}
 		if !e.Other.IsZero() {
 			other, err := s.find(e.Other)
 			if err != nil {
 				return nil, err
-			}
-			if twoSided(e.Cause) && other.sight < ontology.Recallable {
-				continue
 			}
 			if d.Other, err = s.glimpse(other); err != nil {
 				return nil, err
@@ -120,7 +134,7 @@ func (s *Session) glimpse(f found) (*Item, error) {
 
 // warn adds to a recalled item the doubts that bear on relying on it.
 func (s *Session) warn(it *Item, st *ontology.Standing) error {
-	if !st.Doubted && !st.Tier.Reviewed() {
+	if it.State != ontology.Active || !st.Doubted && !st.Tier.Reviewed() {
 		return nil
 	}
 	rec, err := s.view.Record(it.id)

@@ -120,6 +120,15 @@ const queryRef = "query"
 // so it goes in a note, which can be erased.
 func (s *Session) vote(tx *replica.Tx, r *usage.Recall, verdict ontology.Verdict, targets []ontology.Target) (int, error) {
 	act := ontology.Act{Targets: targets, Verdict: verdict, Agent: s.viewer.Agent, Via: s.via}
+	for i := 0; verdict == ontology.Helped && i < len(targets); i++ {
+		rec, err := tx.Record(targets[i].Item)
+		if err == nil {
+			err = s.lift(tx, rec.ID, rec.Marks(ontology.Fade, tx.Me())) // it is of use after all
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
 	if strings.TrimSpace(r.Query) == "" {
 		return len(targets), tx.Act(tx.Personal(), ontology.Feedback, act)
 	}

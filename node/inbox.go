@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,7 +15,7 @@ type InboxRequest struct {
 	Pack  string `json:"pack,omitempty"`
 	Skip  int    `json:"skip,omitempty"`
 	Limit int    `json:"limit,omitempty"`
-	// Except holds the ids that the caller already has.
+	// Except holds the ids that the caller already has. Unlike Skip, it holds while decisions change the order.
 	Except []string `json:"except,omitempty"`
 }
 
@@ -24,27 +25,34 @@ type Waiting struct {
 	Total int    `json:"total"`
 }
 
-// Inbox lists the claims to promote and the items to admit, oldest first.
+// Inbox lists the knowledge in doubt, the claims to promote and the items to admit.
 func Inbox(ctx context.Context, s *Session, req InboxRequest) (Waiting, error) {
 	if err := s.narrow(req.Pack); err != nil {
 		return Waiting{}, err
 	}
-	out := Waiting{Items: []Item{}, Total: s.view.Count(s.awaits)}
+	ids, err := s.inboxOrder()
+	if err != nil {
+		return Waiting{}, err
+	}
+	out := Waiting{Items: []Item{}, Total: len(ids)}
 	reviewer := s.reviewer()
 	had := slices.Sorted(slices.Values(req.Except))
-	for row := range s.view.Rows(s.awaits) {
-		if _, has := slices.BinarySearch(had, row.ID.Short()); has {
+	for _, id := range ids {
+		if _, has := slices.BinarySearch(had, id.Short()); has {
 			continue
 		}
 		if req.Skip--; req.Skip >= 0 {
 			continue
 		}
-		rec, err := s.view.Record(row.ID)
+		rec, err := s.view.Record(id)
 		if err != nil {
 			return out, err
 		}
-		if st := s.awaited(rec.Standings); st != nil {
+		if st := cmp.Or(s.awaited(rec.Standings), s.questioned(rec.Standings)); st != nil {
 			it, err := reviewer.weigh(ctx, rec, st)
+			if err == nil && st.Doubted {
+				it.Doubts, err = s.doubts(rec, st.Pack)
+			}
 			if err != nil {
 				return out, err
 			}

@@ -39,6 +39,7 @@ type Node struct {
 	network  *network
 	served   *audit.Log
 	screener screener
+	tending  tending
 	learned  experience
 
 	life    context.Context

@@ -30,6 +30,8 @@ type RecallRequest struct {
 type Recalled struct {
 	RecallID string `json:"recall_id"`
 	Results  []Item `json:"results"`
+	// Notices tell of matching items that were superseded or retracted.
+	Notices []Notice `json:"notices,omitempty"`
 	// Omitted counts the results that the budget had no room for.
 	Omitted int `json:"omitted,omitempty"`
 	// Quarantined counts the items that wait for the person in the packs that
@@ -49,6 +51,11 @@ func Recall(ctx context.Context, s *Session, req RecallRequest) (Recalled, error
 	out, err := s.answer(ctx, sc, req, recall.Fused)
 	if err != nil {
 		return Recalled{}, err
+	}
+	if req.AsOf.IsZero() && (req.Budget == 0 || req.Budget >= leastForNotices) {
+		if out.Notices, err = s.notices(ctx, req.Query); err != nil {
+			return Recalled{}, err
+		}
 	}
 	out.fit(req.budget(), req.Query)
 	s.serve(out.RecallID, req.Query, out.Results, nil)

@@ -20,6 +20,8 @@ type Filters struct {
 	Author string    `json:"author,omitempty"`
 	Since  time.Time `json:"since,omitzero"`
 	Before time.Time `json:"before,omitzero"`
+	// AsOf searches what was held then, in place of what is held now.
+	AsOf time.Time `json:"as_of,omitzero"`
 }
 
 // A scope is the items that a caller may recall and that pass their filters.
@@ -47,6 +49,9 @@ func (s *Session) scope(f Filters) (*scope, error) {
 		}
 		return nil
 	})
+	if !f.AsOf.IsZero() {
+		standing = s.pastScope(millis(f.AsOf), passes)
+	}
 	if f.Since.IsZero() && f.Before.IsZero() {
 		return &scope{view, standing}, nil
 	}

@@ -119,7 +119,7 @@ func (s *Session) threadOf(req *WorkRequest) (*thread, error) {
 	if req.Thread == "" {
 		return nil, nil
 	}
-	t, err := s.thread(req.Thread)
+	t, err := s.thread(blindThread(s.view, req.Thread))
 	return &t, err
 }
 

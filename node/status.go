@@ -34,11 +34,15 @@ func Status(ctx context.Context, s *Session, _ struct{}) (State, error) {
 	if err != nil {
 		return State{}, err
 	}
+	questions, err := s.questions()
+	if err != nil {
+		return State{}, err
+	}
 	network, err := Peers(ctx, s, "")
 	id, progress := s.view.Identity, s.index.Progress()
 	return State{
 		PID: os.Getpid(), Name: id.Cert.Name, Person: id.Person().Short(), Device: id.Device().Short(),
 		Indexing: max(0, s.view.Docs()-s.index.Len()) + progress.Pending, Semantic: progress.Semantic, Models: s.models.state(progress),
-		Waiting: s.view.Count(s.awaits), Packs: packs.Packs, Network: network, Warnings: warnings,
+		Waiting: s.view.Count(s.awaits) + len(questions), Packs: packs.Packs, Network: network, Warnings: warnings,
 	}, err
 }

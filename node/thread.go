@@ -19,8 +19,8 @@ func blinded(v *replica.View, domain, text string) string {
 	return fmt.Sprintf("%x", sum[:16])
 }
 
-func threadKeys(v *replica.View, thread string) string {
-	return threadPrefix + blinded(v, "thread", strings.ToLower(strings.TrimSpace(thread))) + "/"
+func blindThread(v *replica.View, thread string) string {
+	return blinded(v, "thread", strings.ToLower(strings.TrimSpace(thread)))
 }
 
 // fileUnderThread notes the piece of work that an item is part of. A turn of a conversation is not work.
@@ -30,7 +30,7 @@ func fileUnderThread(tx *replica.Tx, item *replica.Settled) {
 		for _, id := range it.Evidence {
 			value = append(value, id[:]...)
 		}
-		tx.Store.Put(fmt.Sprintf("%s%08x", threadKeys(tx.View, it.Thread), item.Row), value)
+		tx.Store.Put(fmt.Sprintf("%s%s/%08x", threadPrefix, blindThread(tx.View, it.Thread), item.Row), value)
 	}
 }
 
@@ -41,9 +41,9 @@ type thread struct {
 	cited map[ontology.ID]int
 }
 
-func (s *Session) thread(name string) (thread, error) {
+func (s *Session) thread(blind string) (thread, error) {
 	t, recallable := thread{cited: map[ontology.ID]int{}}, replica.PerClass(s.view, s.recallable)
-	err := s.store.Scan(threadKeys(s.view, name), func(_, value []byte) error {
+	err := s.store.Scan(threadPrefix+blind+"/", func(_, value []byte) error {
 		if row, ok := s.view.RowAt(int(binary.BigEndian.Uint32(value))); ok {
 			if t.rows = append(t.rows, row); recallable(row.Class) != nil {
 				for id := range slices.Chunk(value[4:], len(row.ID)) {

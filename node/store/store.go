@@ -6,6 +6,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,8 @@ var ErrClosed = errors.New("the node is shutting down; try again")
 // A Store is safe for concurrent use.
 type Store struct {
 	data *pebbleds.Datastore
+	fs   vfs.FS
+	dir  string
 	// open is held to read or write. Close takes it for good, as Pebble panics after closing.
 	open            sync.RWMutex
 	written, synced atomic.Uint64
@@ -56,7 +59,7 @@ func Open(dir string, fs vfs.FS) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{data: data}
+	s := &Store{data: data, fs: cmp.Or(fs, vfs.Default), dir: dir}
 	if err := s.checkFormat(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -145,16 +148,6 @@ func (s *Store) Sync() error {
 		s.synced.Store(need) // a slower caller may lower it, which only costs a sync
 	}
 	return err
-}
-
-// Scrub rewrites the store's files so that none holds a deleted value.
-func (s *Store) Scrub(ctx context.Context) error {
-	return s.use(func() error {
-		if err := s.data.DB.Flush(); err != nil {
-			return err
-		}
-		return s.data.DB.Compact(ctx, []byte("/"), []byte("0"), false)
-	})
 }
 
 // eraser deletes obsolete files. Embedding ArchiveCleaner stops Pebble from

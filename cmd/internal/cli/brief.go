@@ -57,11 +57,8 @@ func listCommand(a *app, op api.Op[node.WorkRequest, node.Listed], ifNone string
 	cmd := &cobra.Command{RunE: func(_ *cobra.Command, args []string) error {
 		req.Query = strings.Join(args, " ")
 		return run(a, op, req, func(l node.Listed) {
-			if a.cards(l.Items); l.Total == 0 {
-				a.say("%s", ifNone)
-			} else if more := l.Total - len(l.Items); more > 0 {
-				a.say("\n%s", a.dim("And %d more; raise --limit.", more))
-			}
+			a.cards(l.Items)
+			a.showRest(len(l.Items), l.Total, ifNone)
 		})
 	}}
 	f := cmd.Flags()

@@ -41,6 +41,7 @@ func filterFlags(cmd *cobra.Command, filters *node.Filters) {
 	f.StringVar(&filters.Kind, "kind", "", "only this kind, such as decision or lesson")
 	f.StringVar(&filters.Author, "author", "", "only what this person or their agents wrote")
 	f.Var(when{at: &filters.Since, past: true}, "since", "only what is from this time or later")
+	f.Var(when{at: &filters.AsOf, past: true}, "as-of", "search what was held at this time")
 	f.Var(when{at: &filters.Before, past: true}, "before", "only what is older than this time")
 }
 
@@ -65,6 +66,9 @@ func (a *app) recalled(r node.Recalled) {
 		a.say("\n%s", a.dim("No room for %s. Raise --budget, or use --all-ranks.", count(r.Omitted, "more result")))
 	case len(r.Results) == 0:
 		a.say("Nothing matches. --all-ranks shows weak matches too.")
+	}
+	for _, n := range r.Notices {
+		a.say("\n%s", a.warn("%s", n.Sentence()))
 	}
 	if r.Quarantined > 0 {
 		a.say("\n%s", a.dim("Not searched: %s in quarantine. See `kith inbox`.", count(r.Quarantined, "item")))

@@ -39,14 +39,15 @@ func (a *app) review(pack string) error {
 		return err
 	}
 	r := review{app: a, packs: packs.Packs}
-	for skipped := 0; ; {
+	var skipped []string
+	for {
 		// One at a time, so that each card is the item as it is now.
-		next, err := call(a, api.Inbox, node.InboxRequest{Pack: pack, Skip: skipped, Limit: 1})
+		next, err := call(a, api.Inbox, node.InboxRequest{Pack: pack, Except: skipped, Limit: 1})
 		if err != nil {
 			return err
 		}
 		if len(next.Items) > 0 {
-			a.say("\n%s", a.dim("── %d of %d %s", r.decided+skipped+1, r.decided+next.Total, strings.Repeat("─", 40)))
+			a.say("\n%s", a.dim("── %d of %d %s", r.decided+len(skipped)+1, r.decided+next.Total, strings.Repeat("─", 40)))
 			err = r.one(next.Items[0])
 		}
 		known, _ := errors.AsType[*node.Error](err)
@@ -55,7 +56,7 @@ func (a *app) review(pack string) error {
 			r.finish(next.Total)
 			return nil
 		case errors.Is(err, errSkip):
-			skipped++
+			skipped = append(skipped, next.Items[0].ID)
 		case known != nil:
 			a.say("%s", a.warn("%s", known.Message)) // the item comes up again, as it now is
 		case err != nil:
@@ -81,7 +82,10 @@ func (r *review) one(it node.Item) error {
 	var edit *node.Edit
 	for {
 		choices := []choice{{'a', "admit", func() (string, error) { return r.decide(api.Admit, it, "Admitted: your agents can recall it.") }}}
-		if it.State != ontology.Quarantined {
+		last := choice{'r', "reject", func() (string, error) { return r.decide(api.Reject, it, "Rejected.") }}
+		if it.State == ontology.Active && it.Tier != ontology.Claim.String() {
+			choices, last = r.answers(it, last)
+		} else if it.State != ontology.Quarantined {
 			var err error
 			if it, choices, err = r.promotions(it, edit); err != nil {
 				return err
@@ -98,7 +102,7 @@ func (r *review) one(it node.Item) error {
 		}
 		r.card(it)
 		chosen, err := r.choose(append(choices,
-			choice{'r', "reject", func() (string, error) { return r.decide(api.Reject, it, "Rejected.") }},
+			last,
 			choice{' ', "skip", func() (string, error) { return "", errSkip }},
 			choice{'q', "quit", func() (string, error) { return "", errQuit }},
 		))
@@ -123,7 +127,7 @@ func (r *review) decide(op api.Op[node.DecideRequest, node.Decided], it node.Ite
 // promotions returns a claim as it would leave, and a key for each place that it can go.
 func (r *review) promotions(it node.Item, edit *node.Edit) (node.Item, []choice, error) {
 	request := func(pack string, dry bool) node.PromoteRequest {
-		return node.PromoteRequest{IDs: []string{it.Pinned()}, Pack: pack, Edit: edit, Preview: dry}
+		return node.PromoteRequest{IDs: []string{it.Pinned()}, Pack: pack, Edit: edit, Preview: dry, Wisdom: it.IsSkill()}
 	}
 	promote := func(pack, done string) func() (string, error) {
 		return func() (string, error) {
@@ -157,6 +161,9 @@ func (r *review) promotions(it node.Item, edit *node.Edit) (node.Item, []choice,
 			c = choice{'k', "keep for myself", promote(p.ID, "Kept: all of your agents can recall it.")}
 		} else if len(shared) > 1 {
 			c.key = byte('1' + i)
+		}
+		if it.IsSkill() {
+			c.label += ", as a skill"
 		}
 		choices = append(choices, c)
 	}

@@ -18,7 +18,7 @@ var recallTool = tool{
 	schema: `{"type":"object","required":["query"],"properties":{"query":{"type":"string"},"limit":{"type":"integer"},` +
 		`"budget":{"type":"integer","description":"most tokens, default 1000"},"all_ranks":{"type":"boolean","description":"keep weak matches"},` +
 		`"pack":{"type":"string"},"tier":{"type":"string"},"kind":{"type":"string"},"author":{"type":"string"},` +
-		`"since":{"type":"string","description":"YYYY-MM-DD"},"before":{"type":"string"}}}`,
+		`"since":{"type":"string","description":"YYYY-MM-DD"},"before":{"type":"string"},"as_of":{"type":"string","description":"what was held on that date"}}}`,
 	call: calls(callRecall, tellRecalled),
 }
 
@@ -27,6 +27,7 @@ type recallArgs struct {
 	node.RecallRequest
 	Since  string `json:"since"`
 	Before string `json:"before"`
+	AsOf   string `json:"as_of"`
 }
 
 func callRecall(ctx context.Context, c *api.Client, args recallArgs) (out node.Recalled, err error) {
@@ -35,6 +36,9 @@ func callRecall(ctx context.Context, c *api.Client, args recallArgs) (out node.R
 		return out, err
 	}
 	if req.Before, err = parseDate(args.Before); err != nil {
+		return out, err
+	}
+	if req.AsOf, err = parseDate(args.AsOf); err != nil {
 		return out, err
 	}
 	return api.Recall.Call(ctx, c, req)
@@ -62,6 +66,9 @@ func tellRecalled(r node.Recalled) string {
 		if writeItem(&b, it); it.Cut {
 			b.WriteString("(an excerpt; the why tool has all of it)\n")
 		}
+	}
+	for _, n := range r.Notices {
+		b.WriteString(n.Sentence() + "\n")
 	}
 	if r.Omitted > 0 {
 		fmt.Fprintf(&b, "%d more did not fit the budget.\n", r.Omitted)
