@@ -2,6 +2,7 @@ package testnet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -22,6 +23,8 @@ type Node struct {
 	Dir string
 	// Env is added to each command's environment.
 	Env []string
+	// Program, if set, is run in place of [Program].
+	Program string
 	node.Created
 }
 
@@ -56,7 +59,7 @@ func (n *Node) Shell() *Node {
 
 // Command returns a kith command, not yet started, that sees nothing of the user's own setup.
 func (n *Node) Command(args ...string) *exec.Cmd {
-	cmd := exec.Command(Program(n.T), args...)
+	cmd := exec.Command(cmp.Or(n.Program, Program(n.T)), args...)
 	cmd.Dir = n.Dir
 	cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + n.Dir, "TZ=UTC",

@@ -48,7 +48,7 @@ func Program(t testing.TB) string {
 			}
 			return err
 		})
-		cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", built.dir, "kith/cmd/kith")
+		cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", built.dir, "kith/cmd/kith")
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 		if out, err := cmd.CombinedOutput(); err != nil {
 			built.err = fmt.Errorf("%w\n%s", err, out)

@@ -16,7 +16,7 @@ func Background(home node.Home, args ...string) error {
 	}
 	cmd := exec.Command(program, args...)
 	cmd.SysProcAttr = detached
-	log, err := os.OpenFile(home.RunFile(logFile), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	log, err := openLog(home)
 	if err != nil {
 		return err
 	}

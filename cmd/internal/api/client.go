@@ -31,9 +31,13 @@ func (c *Client) As(caller node.Caller) *Client { return &Client{Caller: caller,
 
 // tell sends an order to a daemon, if one is running.
 func tell(ctx context.Context, home node.Home, order string) error {
+	return ask(ctx, home, order, &struct{}{})
+}
+
+func ask(ctx context.Context, home node.Home, order string, answer any) error {
 	c := newClient(node.Caller{}, func(ctx context.Context) (net.Conn, error) { return dial(ctx, home.RunFile(socketFile)) })
 	defer c.pool.close()
-	return c.call(ctx, order, struct{}{}, &struct{}{})
+	return c.call(ctx, order, struct{}{}, answer)
 }
 
 func (c *Client) call(ctx context.Context, name string, in, out any) error {

@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"kith/cmd/internal/build"
 	"kith/node"
 )
 
@@ -29,6 +32,7 @@ func Run(ctx context.Context, home node.Home, onDemand bool, ready func()) (err 
 		return err
 	}
 	defer lock.Close()
+	log.SetOutput(boundedLog{home})
 	n, err := node.Open(home, node.Options{})
 	if err != nil {
 		return err
@@ -61,18 +65,32 @@ func Run(ctx context.Context, home node.Home, onDemand bool, ready func()) (err 
 		reply(w, struct{}{}, nil)
 		stop()
 	})
+	var retired atomic.Bool
+	mux.HandleFunc("POST /retire", func(w http.ResponseWriter, _ *http.Request) {
+		retired.Store(true)
+		l.Close() // before the answer, so that whoever answers next is the successor
+		reply(w, retirement{Returns: canReexec && build.Replaced()}, nil)
+	})
+	go returnMemory(ctx)
 	ready()
-	return serve(ctx, l, mux)
+	err = serve(ctx, l, mux)
+	if retired.Load() {
+		return ErrRetired
+	}
+	return err
 }
 
-// serve answers on l until ctx ends, which also ends the calls under way.
+// serve answers on l until ctx ends, which also ends the calls under way. If l
+// is closed first, they get a moment to finish.
 func serve(ctx context.Context, l net.Listener, h http.Handler) error {
 	server := &http.Server{Handler: h, ReadHeaderTimeout: time.Minute, BaseContext: func(net.Listener) context.Context { return ctx }}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(l) }()
 	select {
 	case err := <-failed:
-		return err
+		if !errors.Is(err, net.ErrClosed) {
+			return err
+		}
 	case <-ctx.Done():
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)

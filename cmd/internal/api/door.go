@@ -74,10 +74,11 @@ func (d *doors) listen(name, port string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, port, _ = net.SplitHostPort(l.Addr().String())
-	if err := os.WriteFile(d.portFile(name), []byte(port+"\n"), 0o600); err != nil {
-		l.Close()
-		return "", err
+	if _, got, _ := net.SplitHostPort(l.Addr().String()); got != port { // reopening needs no room on the disk
+		if err := os.WriteFile(d.portFile(name), []byte(got+"\n"), 0o600); err != nil {
+			l.Close()
+			return "", err
+		}
 	}
 	client := newClient(node.Caller{}, func(ctx context.Context) (net.Conn, error) { return dial(ctx, d.home.RunFile(socketFile)) })
 	d.serving.Go(func() {

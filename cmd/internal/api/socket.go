@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -8,6 +9,9 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"kith/cmd/internal/build"
 )
 
 // The files in a home's run folder.
@@ -47,21 +51,29 @@ func dial(ctx context.Context, socket string) (net.Conn, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	if _, err := io.ReadFull(conn, make([]byte, len(greeting))); err != nil {
+	// Nothing follows the greeting until a request is sent, so the buffer swallows nothing.
+	line, err := bufio.NewReaderSize(conn, 256).ReadSlice('\n')
+	if err != nil {
 		conn.Close()
 		return nil, err
 	}
-	return conn, nil
+	return greeted{conn, build.Parse(strings.TrimPrefix(string(line), greeting))}, nil
 }
 
-const greeting = "kith\n"
+// greeting begins each connection, with the daemon's build and a line end after it.
+const greeting = "kith "
+
+type greeted struct {
+	net.Conn
+	daemon build.Stamp
+}
 
 type greeter struct{ net.Listener }
 
 func (g greeter) Accept() (net.Conn, error) {
 	conn, err := g.Listener.Accept()
 	if err == nil {
-		_, _ = io.WriteString(conn, greeting) // a caller that has gone fails its first read too
+		_, _ = io.WriteString(conn, greeting+build.This.String()+"\n") // a caller that has gone fails its first read too
 	}
 	return conn, err
 }

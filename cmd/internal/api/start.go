@@ -31,9 +31,19 @@ func answers(ctx context.Context, home node.Home) bool {
 	return err == nil && conn.Close() == nil
 }
 
-// connect reaches the daemon, which it starts if need be.
+// current returns a connection, or nil if the daemon is not running or must be replaced.
+func current(ctx context.Context, home node.Home) net.Conn {
+	conn, err := dial(ctx, home.RunFile(socketFile))
+	if err == nil && outdates(conn) {
+		conn.Close()
+		return nil
+	}
+	return conn
+}
+
+// connect reaches the daemon, which it starts or replaces if need be.
 func connect(ctx context.Context, home node.Home) (net.Conn, error) {
-	if conn, err := dial(ctx, home.RunFile(socketFile)); err == nil {
+	if conn := current(ctx, home); conn != nil {
 		return conn, nil
 	}
 	if err := start(ctx, home); err != nil {
@@ -57,6 +67,12 @@ func start(ctx context.Context, home node.Home) error {
 	defer lock.Close()
 	if locked, _ := lock.TryLockContext(ctx, lockPoll); !locked {
 		return late
+	}
+	if conn := current(ctx, home); conn != nil {
+		return conn.Close()
+	}
+	if answers(ctx, home) && retire(ctx, home) {
+		awaitReturn(ctx, home)
 	}
 	if answers(ctx, home) {
 		return nil
@@ -86,7 +102,7 @@ func spawn(home node.Home) (<-chan string, error) {
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.OpenFile(home.RunFile(logFile), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	log, err := openLog(home)
 	if err != nil {
 		return nil, err
 	}

@@ -1,18 +1,21 @@
 package cli
 
 import (
+	"errors"
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"kith/cmd/internal/api"
+	"kith/cmd/internal/build"
 	"kith/node"
 )
 
 func init() { register(upCommand, downCommand) }
 
 func upCommand(a *app) *cobra.Command {
-	var onDemand bool
+	var onDemand, asService bool
 	cmd := &cobra.Command{
 		Use: "up", GroupID: groupNode, Args: cobra.NoArgs,
 		Short: "Run the daemon in the foreground",
@@ -27,7 +30,7 @@ func upCommand(a *app) *cobra.Command {
 				*node.Created
 			}
 			if up.PID = os.Getpid(); !home.Exists() {
-				if onDemand {
+				if onDemand || asService { // nobody would see the recovery code
 					return api.NoHome(home)
 				}
 				created, err := node.Init(home, userName(), false)
@@ -36,7 +39,7 @@ func upCommand(a *app) *cobra.Command {
 				}
 				up.Created = &created
 			}
-			return api.Run(a.ctx, home, onDemand, func() {
+			err = api.Run(a.ctx, home, onDemand, func() {
 				_ = a.print(up, func() { // a daemon goes on without its stdout
 					if up.Created != nil {
 						a.welcome(*up.Created)
@@ -45,10 +48,19 @@ func upCommand(a *app) *cobra.Command {
 				})
 				a.out.Flush()
 			})
+			if !errors.Is(err, api.ErrRetired) {
+				return err
+			}
+			slog.Info(err.Error())
+			if build.Replaced() {
+				return api.Reexec() // which keeps its settings, and its place under a service manager
+			}
+			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&onDemand, "on-demand", false, "started by another command")
 	cmd.Flags().Lookup("on-demand").Hidden = true
+	cmd.Flags().BoolVar(&asService, "service", false, "started by a service manager: never make a home")
 	return cmd
 }
 

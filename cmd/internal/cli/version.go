@@ -2,22 +2,15 @@ package cli
 
 import (
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"kith/cmd/internal/build"
 )
 
 func init() { register(versionCommand) }
 
-// release is set by the linker in a released build.
-var release string
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); release == "" && ok {
-		return info.Main.Version
-	}
-	return release
-}
+func version() string { return build.Version() }
 
 func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
