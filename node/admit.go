@@ -74,10 +74,8 @@ func decide(ctx context.Context, s *Session, action ontology.Action, req DecideR
 	}
 	reviewer := s.reviewer()
 	err := s.eachBatch(ctx, req.IDs, req.All, s.awaitsAdmission, func(load func() ([]found, error)) error {
-		if action == ontology.Admit && (req.All || req.Preview) {
-			if err := s.screener.readAll(ctx, s, load); err != nil {
-				return err
-			}
+		if err := s.screenAhead(ctx, load, action == ontology.Admit && (req.All || req.Preview)); err != nil {
+			return err
 		}
 		var verdicts []verdict
 		var shown []Item

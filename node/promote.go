@@ -73,6 +73,15 @@ func Promote(ctx context.Context, s *Session, req PromoteRequest) (Promoted, err
 		return st != nil && st.Tier == ontology.Claim && st.Pack == dest.ID
 	}
 	err = s.eachBatch(ctx, req.IDs, req.All, func(c *replica.Class) bool { return waits(c.Standings) }, func(load func() ([]found, error)) error {
+		err := s.scanAhead(load, func(f found, body *ontology.Item) (scan, error) {
+			if dest == nil {
+				return s.scanLeaving(f.ID, body, f.Pack), nil
+			}
+			return s.scanLeaving(f.ID, body, dest.ID), nil
+		})
+		if err != nil {
+			return err
+		}
 		return s.update(func(tx *replica.Tx) error {
 			items, err := load()
 			if err != nil {
@@ -126,7 +135,7 @@ func planPromotion(s *Session, f found, pack *replica.Pack, tier ontology.Tier, 
 		return p, cmp.Or(err, fmt.Errorf("the text of item %s is not here", f.ID.Short()))
 	}
 	there := f.In(pack.ID)
-	if req.Edit != nil || p.item.Author != s.view.Me() || f.Tier < ontology.Claim || holdsSecret(p.item) {
+	if req.Edit != nil || p.item.Author != s.view.Me() || f.Tier < ontology.Claim || s.scanLeaving(f.ID, p.item, pack.ID).secret {
 		s.redacted = nil
 		body, err := restate(s, f, *p.item, req.Edit)
 		if err != nil {
@@ -208,9 +217,7 @@ func (out *Promoted) add(s *Session, p *promotion, terms ontology.Act, preview b
 		From: p.item.From, Expires: ontology.Sooner(terms.Expires, p.item.Until),
 	}
 	it := s.describe(p.target.Item, cmp.Or(p.item.At, p.from.Since()), &st, p.item)
-	if it.Redacted = p.redacted; p.pack.ID != s.view.Personal() {
-		it.Findings = outgoing(p.item)
-	}
+	it.Redacted, it.Findings = p.redacted, s.scanLeaving(p.target.Item, p.item, p.pack.ID).findings
 	if preview {
 		it.ID, it.Version = p.from.ID.Short(), version(p.from.Record)
 	}

@@ -27,6 +27,17 @@ func (s *Session) redact(it *ontology.Item) {
 	}
 }
 
+// scanLeaving checks an item on its way into a pack, unless [Session.scanAhead] has.
+func (s *Session) scanLeaving(id ontology.ID, it *ontology.Item, pack ontology.PackID) scan {
+	done, ok := s.scans[id]
+	if !ok {
+		if done.secret = holdsSecret(it); pack != s.view.Personal() {
+			done.findings = outgoing(it)
+		}
+	}
+	return done
+}
+
 // holdsSecret finds what an older rule set let into the store.
 func holdsSecret(it *ontology.Item) bool {
 	return slices.ContainsFunc(it.Fields(), func(f ontology.Field) bool {

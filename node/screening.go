@@ -2,8 +2,11 @@ package node
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"kith/node/replica"
 	"kith/ontology"
@@ -64,22 +67,63 @@ func (x *screener) read(ctx context.Context, s *Session, rec *replica.Record) (b
 	return true, ctx.Err()
 }
 
-// readAll has the model read the items that load gives, if there is a model.
-func (x *screener) readAll(ctx context.Context, s *Session, load func() ([]found, error)) error {
-	s.models.embedder.AwaitLoad(ctx)
-	if meaning, _ := x.lookUp(ontology.ID{}); meaning == nil {
-		return nil
-	}
+// A scan is what the checks made of one body.
+type scan struct {
+	findings []screen.Finding
+	secret   bool
+}
+
+// scanAhead checks a batch on every core before its transaction begins, so that
+// a catch-up does not wait for that. A body never changes, so the results hold.
+func (s *Session) scanAhead(load func() ([]found, error), check func(found, *ontology.Item) (scan, error)) error {
 	items, err := load()
-	for i := 0; err == nil && i < len(items); i++ {
-		_, err = x.read(ctx, s, items[i].Record)
+	if err != nil {
+		return err
+	}
+	scans := make([]*scan, len(items))
+	var workers errgroup.Group
+	for first, step := 0, runtime.GOMAXPROCS(0); first < min(step, len(items)); first++ {
+		workers.Go(func() error {
+			for i := first; i < len(items); i += step {
+				body, err := s.view.Item(items[i].ID)
+				if body != nil {
+					scans[i] = new(scan)
+					*scans[i], err = check(items[i], body)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	err = workers.Wait()
+	s.scans = map[ontology.ID]scan{}
+	for i, done := range scans {
+		if done != nil {
+			s.scans[items[i].ID] = *done
+		}
 	}
 	return err
 }
 
+// screenAhead screens the items to be decided on. With byMeaning the model reads them too.
+func (s *Session) screenAhead(ctx context.Context, load func() ([]found, error), byMeaning bool) error {
+	return s.scanAhead(load, func(f found, body *ontology.Item) (done scan, err error) {
+		if done.findings = screen.Check(sandbox.Fields(body)...); byMeaning && done.findings == nil {
+			_, err = s.screener.read(ctx, s, f.Record)
+		}
+		return done, err
+	})
+}
+
 // findings screens all that would reach an agent with a peer's item, its author's name too.
 func (s *Session) findings(id ontology.ID, body *ontology.Item, author string) []screen.Finding {
-	found := screen.Check(append(sandbox.Fields(body), screen.Field{Name: "author", Text: author})...)
+	done, ok := s.scans[id]
+	if !ok {
+		done.findings = screen.Check(sandbox.Fields(body)...)
+	}
+	found := append(screen.Check(screen.Field{Name: "author", Text: author}), done.findings...)
 	if len(found) == 0 {
 		_, found = s.screener.lookUp(id)
 	}

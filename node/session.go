@@ -36,8 +36,9 @@ type Session struct {
 	// narrowed is nil unless the caller named its packs.
 	narrowed []ontology.PackID
 	accesses map[ontology.PackID]sandbox.Access
-	shown    []string // see [Session.Finish]
-	redacted []string // see [Session.redact]
+	shown    []string             // see [Session.Finish]
+	scans    map[ontology.ID]scan // see [Session.scanAhead]
+	redacted []string             // see [Session.redact]
 	dir      string
 }
 

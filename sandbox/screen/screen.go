@@ -97,7 +97,8 @@ func (c check) on(field string, t *text) (found []Finding) {
 // text is a field in the forms that several checks share.
 type text struct {
 	raw     string
-	lower   string // ASCII letters only are lowered, so offsets match raw
+	lower   string  // ASCII letters only are lowered, so offsets match raw
+	has     byteSet // of lower
 	words   []token
 	flagged bool // by an earlier check
 }
@@ -109,7 +110,8 @@ func newText(s string) *text {
 			b[i] = c + 'a' - 'A'
 		}
 	}
-	return &text{raw: s, lower: string(b)}
+	lower := string(b)
+	return &text{raw: s, lower: lower, has: bytesOf(lower)}
 }
 
 func (t *text) tokens() []token {

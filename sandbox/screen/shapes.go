@@ -11,20 +11,44 @@ import (
 // expression is compiled and run only when one of its hints is in the text.
 type shape struct {
 	reason string
-	hints  []string
+	hints  []hint
 	re     func() *regexp.Regexp
 }
 
 type shapes []shape
 
+// A hint is a string to search for. Its bytes rule out most texts with no search.
+type hint struct {
+	text string
+	has  byteSet
+}
+
+// A byteSet has a bit for each value of a byte's low seven bits.
+type byteSet [2]uint64
+
+func bytesOf(s string) (set byteSet) {
+	for i := range len(s) {
+		set[s[i]>>6&1] |= 1 << (s[i] & 63)
+	}
+	return set
+}
+
+func (t *text) holds(h hint) bool {
+	return h.has[0]&^t.has[0]|h.has[1]&^t.has[1] == 0 && strings.Contains(t.lower, h.text)
+}
+
 // spot builds a shape. Hints are separated by commas, and expr sees lower case.
 func spot(reason, hints, expr string) shape {
-	return shape{reason, strings.Split(hints, ","), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })}
+	s := shape{reason: reason, re: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })}
+	for h := range strings.SplitSeq(hints, ",") {
+		s.hints = append(s.hints, hint{h, bytesOf(h)})
+	}
+	return s
 }
 
 func (ss shapes) run(t *text, found report) {
 	for _, s := range ss {
-		if !slices.ContainsFunc(s.hints, func(h string) bool { return strings.Contains(t.lower, h) }) {
+		if !slices.ContainsFunc(s.hints, t.holds) {
 			continue
 		}
 		for _, m := range s.re().FindAllStringIndex(t.lower, maxPerCheck) {
