@@ -17,10 +17,10 @@ import (
 
 var errEncoding = errors.New("this is not UTF-8 text; save the file as UTF-8 and import it again")
 
-// decoded drops a byte order mark, and turns UTF-16 that has one into UTF-8.
-func decoded(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-}
+// byMark drops a byte order mark, and turns UTF-16 that has one into UTF-8.
+func byMark() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+
+func decoded(r io.Reader) io.Reader { return transform.NewReader(r, byMark()) }
 
 func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
 
@@ -52,12 +52,15 @@ func readText(f file) (string, error) {
 	if f.Size() > maxText {
 		return "", tooLarge("the file", maxText)
 	}
-	var b strings.Builder
-	b.Grow(int(f.Size()))
-	if _, err := io.Copy(&b, decoded(f)); err != nil {
+	raw := make([]byte, f.Size())
+	_, err := io.ReadFull(f, raw)
+	if err == nil {
+		raw, _, err = transform.Bytes(byMark(), raw)
+	}
+	if err != nil {
 		return "", err
 	}
-	text := strings.ReplaceAll(strings.ReplaceAll(b.String(), "\r\n", "\n"), "\r", "\n")
+	text := strings.ReplaceAll(strings.ReplaceAll(string(raw), "\r\n", "\n"), "\r", "\n")
 	if !isText(text) {
 		lines := strings.Split(text, "\n")
 		return "", lineError(1+slices.IndexFunc(lines, func(l string) bool { return !isText(l) }), errEncoding)
