@@ -112,7 +112,7 @@ func JoinDevice(ctx context.Context, home Home, text string, withToken bool, agr
 	if err != nil {
 		return Created{}, err
 	}
-	if err := home.vacant(); err != nil {
+	if err := home.Vacant(); err != nil {
 		return Created{}, err
 	}
 	config, err := networkConfig("")
@@ -130,8 +130,8 @@ func JoinDevice(ctx context.Context, home Home, text string, withToken bool, agr
 	return created, withHome(home, func(s *Session) error { return meetMain(ctx, s, link, main) })
 }
 
-// vacant reports, before a link is used up, why no home could be made here.
-func (h Home) vacant() error {
+// Vacant reports why no home could be made here.
+func (h Home) Vacant() error {
 	if held, _ := os.ReadDir(h.path(storeDir)); h.Exists() || len(held) > 0 {
 		return fmt.Errorf("%s is already a kith home, and is never overwritten; set KITH_HOME to another folder", h)
 	}

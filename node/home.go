@@ -106,11 +106,18 @@ func (h Home) identity() (*trust.Identity, error) {
 
 // saveIdentity writes the device's keys, whole or not at all, with mode 0600.
 func (h Home) saveIdentity(id *trust.Identity) error {
-	if err := atomic.WriteFile(h.keyFile(), bytes.NewReader(id.Marshal())); err != nil || runtime.GOOS == "windows" {
+	if err := atomic.WriteFile(h.keyFile(), bytes.NewReader(id.Marshal())); err != nil {
 		return err
 	}
 	// The new name must be on disk before anything is signed with these keys.
-	dir, err := os.Open(h.path(keysDir))
+	return syncDir(h.path(keysDir))
+}
+
+func syncDir(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}

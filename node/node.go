@@ -112,6 +112,7 @@ func (n *Node) Start() error {
 		return err
 	}
 	tendDevices(n)
+	keepSchedule(n)
 	startTending(n)
 	// Whoever writes a single item indexes it sooner than a worker would wake.
 	unindexed := func(u *replica.Update) bool { return u.Docs > 1 || u.Received && u.Docs > 0 }

@@ -13,10 +13,10 @@ import (
 	"kith/trust"
 )
 
-// A Warning is something about devices and keys that a person should know.
+// A Warning is something about devices, keys or backups that a person should know.
 type Warning struct {
 	ID string `json:"id"`
-	// Kind is fork, copied, lapsed, recovered or revoked.
+	// Kind is fork, copied, lapsed, recovered, revoked or backup.
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 	// Command mends it, if one does. It holds ids only, so it is safe to paste.
@@ -37,7 +37,7 @@ func (s *Session) warnings() ([]Warning, error) {
 	if err == nil && s.isPerson() {
 		var lapsed []Warning
 		lapsed, err = s.lapseWarnings()
-		all = append(append(all, s.keyWarnings()...), lapsed...)
+		all = append(all, slices.Concat(s.keyWarnings(), s.backupWarnings(), lapsed)...)
 	}
 	return slices.DeleteFunc(all, func(w Warning) bool { return len(s.view.Choice(dismissedTopic+w.ID)) > 0 }), err
 }
@@ -103,6 +103,11 @@ func (s *Session) lapseWarnings() ([]Warning, error) {
 	for _, l := range lapses {
 		who := fmt.Sprintf("%s (%s)", s.nameOf(l.Pack, l.Person), l.Person.Short()[:8])
 		pack, in := s.view.PackName(l.Pack), " --pack "+l.Pack.Short()
+		if l.Overtaken {
+			list = append(list, newWarning("lapsed", l.Entry, "",
+				"You removed or demoted %s in %s while another of your devices handed it over, so that does not count. Ask the new owner to repeat it.", who, pack))
+			continue
+		}
 		var did, command string
 		switch {
 		case l.Kind == trust.KindHandover:

@@ -51,6 +51,16 @@ func (r *Roster) Heard(p ontology.PersonID, v *Revocation) bool {
 	})
 }
 
+// Overtaken returns where a person's removals are kept that raced with their handover, and so do not count.
+func (r *Roster) Overtaken(p ontology.PersonID) (removals []ledger.Pos) {
+	for _, c := range r.history.changes {
+		if c.kind == KindRemove && c.person == p && !c.isLeave() && !slices.Contains(r.removals[c.Person], c) && !r.revoked(&c.stance) {
+			removals = append(removals, c.pos)
+		}
+	}
+	return removals
+}
+
 // Certs returns every certificate of a person's that the pack has been shown,
 // whether or not it is in force, in an order that all members share.
 func (r *Roster) Certs(p ontology.PersonID) []Cert {

@@ -25,6 +25,8 @@ type Lapse struct {
 	Rank   trust.Rank
 	// Item is of an act.
 	Item ontology.ID
+	// Overtaken is set if it was no revocation that voided it, but a handover on another device.
+	Overtaken bool
 }
 
 // Lapses returns the removals, grants, handovers, retractions and forgettings
@@ -32,6 +34,14 @@ type Lapse struct {
 func Lapses(v *replica.View) ([]Lapse, error) {
 	var all []Lapse
 	for _, p := range v.Packs() {
+		for _, pos := range p.Roster().Overtaken(v.Me()) {
+			e, err := v.Entry(p, pos)
+			if err != nil {
+				return nil, err
+			}
+			undone, _ := lapsedChange(p.Roster(), e, Lapse{Pack: p.ID, Entry: e.Hash, Device: e.Device, At: e.Time, Kind: e.Kind, Overtaken: true}, Lapse{})
+			all = append(all, undone...)
+		}
 		if len(p.Roster().Revocations(v.Me())) == 0 {
 			continue
 		}

@@ -11,6 +11,11 @@ func (v *View) Copied() (bool, error) {
 	return mark != nil, err
 }
 
+// Entry returns the entry at a position in a pack's logs.
+func (v *View) Entry(p *Pack, pos ledger.Pos) (*ledger.Entry, error) {
+	return p.Logs.Entry(v.store, pos)
+}
+
 // Back visits the entry that a tip names and then those before it, for as long
 // as visit returns true. It does not see the entries of an open transaction.
 func (v *View) Back(p *Pack, tip ledger.Tip, visit func(*ledger.Entry, ledger.Pos) bool) error {

@@ -16,21 +16,31 @@ import (
 
 // Bucket is a store in an S3-compatible bucket, named as https://HOST/BUCKET[/PREFIX].
 func Bucket(location, keyID, secretKey string) (Store, error) {
+	client, name, prefix, err := DialBucket(location, keyID, secretKey)
+	if err != nil {
+		return nil, err
+	}
+	return bucket{client, name, prefix}, nil
+}
+
+// DialBucket returns a client with these keys and no others, the bucket's name,
+// and the prefix, which is empty or ends in a slash.
+func DialBucket(location, keyID, secretKey string) (client *minio.Client, name, prefix string, err error) {
 	u, err := url.Parse(location)
 	if err != nil || u.Scheme != "https" && u.Scheme != "http" || strings.Trim(u.Path, "/") == "" {
-		return nil, errors.New("a bucket is named as https://HOST/BUCKET or https://HOST/BUCKET/PREFIX")
+		return nil, "", "", errors.New("a bucket is named as https://HOST/BUCKET or https://HOST/BUCKET/PREFIX")
 	}
 	if keyID == "" || secretKey == "" {
-		return nil, errors.New("a bucket needs keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		return nil, "", "", errors.New("a bucket needs keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
-	client, err := minio.New(u.Host, &minio.Options{
+	client, err = minio.New(u.Host, &minio.Options{
 		Creds: credentials.NewStaticV4(keyID, secretKey, ""), Secure: u.Scheme == "https", MaxRetries: 3,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("the bucket's address: %w", err)
+		return nil, "", "", fmt.Errorf("the bucket's address: %w", err)
 	}
-	name, prefix, _ := strings.Cut(strings.Trim(u.Path, "/")+"/", "/")
-	return bucket{client, name, prefix}, nil
+	name, prefix, _ = strings.Cut(strings.Trim(u.Path, "/")+"/", "/")
+	return client, name, prefix, nil
 }
 
 type bucket struct {

@@ -115,7 +115,10 @@ func deviceJoinCommand(a *app) *cobra.Command {
 			if created.Home == "" {
 				return err
 			}
-			return errors.Join(err, a.openHome(created, "Your packs, claims and decisions now follow you here. `kith connect` wires in this device's agents."))
+			return errors.Join(err, a.openHome(home, created, func() {
+				a.welcome(created)
+				a.say("\nYour packs, claims and decisions now follow you here. `kith connect` wires in this device's agents.")
+			}))
 		},
 	}
 	cmd.Flags().BoolVar(&token, "token", false, "also make a token that stands in for you in the new home, for scripts")
@@ -127,12 +130,9 @@ func (a *app) confirmLinker(l node.Linker) error {
 }
 
 // openHome announces a home that has peers, and starts its daemon so that they find it.
-func (a *app) openHome(created node.Created, next string) error {
-	err := a.print(created, func() {
-		a.welcome(created)
-		a.say("\n%s", next)
-	})
-	_, started := api.ListPacks.Call(a.ctx, api.NewClient(created.Home, node.Caller{}), struct{}{})
+func (a *app) openHome(home node.Home, answer any, show func()) error {
+	err := a.print(answer, show)
+	_, started := api.ListPacks.Call(a.ctx, api.NewClient(home, node.Caller{}), struct{}{})
 	return errors.Join(err, started)
 }
 

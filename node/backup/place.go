@@ -1,0 +1,158 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+
+	"kith/sync/relay"
+)
+
+// partSize is how much of an upload is in memory at once. An object may have 10,000 parts.
+const partSize = 16 << 20
+
+// A Place is where an archive is kept: an absolute path, or https://HOST/BUCKET/NAME.
+type Place struct {
+	Where string `json:"where"`
+	// KeyID and SecretKey are for a bucket.
+	KeyID     string `json:"key_id,omitempty"`
+	SecretKey string `json:"secret_key,omitempty"`
+}
+
+// IsBucket reports whether a place is named by an address.
+func IsBucket(where string) bool { return strings.Contains(where, "://") }
+
+// Join returns the place of a name, taking p as a folder.
+func (p Place) Join(name string) Place {
+	if IsBucket(p.Where) {
+		p.Where = strings.TrimSuffix(p.Where, "/") + "/" + name
+	} else {
+		p.Where = filepath.Join(p.Where, name)
+	}
+	return p
+}
+
+func (p Place) object() (client *minio.Client, bucket, name string, err error) {
+	client, bucket, name, err = relay.DialBucket(p.Where, p.KeyID, p.SecretKey)
+	if name = strings.TrimSuffix(name, "/"); err == nil && name == "" {
+		err = errors.New("the address names a bucket, and no file in it; add a name, as in https://HOST/BUCKET/kith.age")
+	}
+	return client, bucket, name, err
+}
+
+// Open reads what is there. If nothing is, the error is [fs.ErrNotExist].
+func (p Place) Open(ctx context.Context) (io.ReadCloser, error) {
+	if !IsBucket(p.Where) {
+		return os.Open(p.Where)
+	}
+	client, bucket, name, err := p.object()
+	if err != nil {
+		return nil, err
+	}
+	body, _, _, err := minio.Core{Client: client}.GetObject(ctx, bucket, name, minio.GetObjectOptions{})
+	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+		return nil, &fs.PathError{Op: "open", Path: p.Where, Err: fs.ErrNotExist}
+	}
+	return body, p.explain(err)
+}
+
+func (p Place) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w; check the address and the keys", p.Where, err)
+}
+
+// Remove deletes what is there, if anything is.
+func (p Place) Remove(ctx context.Context) error {
+	if !IsBucket(p.Where) {
+		if err := os.Remove(p.Where); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	client, bucket, name, err := p.object()
+	if err != nil {
+		return err
+	}
+	return p.explain(client.RemoveObject(ctx, bucket, name, minio.RemoveObjectOptions{}))
+}
+
+// Put stores all that write writes, or changes nothing. It replaces only an age file.
+func (p Place) Put(ctx context.Context, write func(io.Writer) error) (size int64, err error) {
+	if err := p.replaceable(ctx); err != nil {
+		return 0, err
+	}
+	if IsBucket(p.Where) {
+		return p.upload(ctx, write)
+	}
+	return p.writeFile(write)
+}
+
+func (p Place) replaceable(ctx context.Context) error {
+	if !IsBucket(p.Where) {
+		if info, err := os.Stat(p.Where); !filepath.IsAbs(p.Where) || err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is not a file's full path; name one, such as %s", p.Where, filepath.Join(p.Where, "kith.age"))
+		}
+	}
+	old, err := p.Open(ctx)
+	if err != nil {
+		// A key may be allowed to write and not to read. Any other fault shows in the write.
+		if IsBucket(p.Where) || errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	}
+	defer old.Close()
+	if intro, _ := io.ReadAll(io.LimitReader(old, int64(len(ageIntro)))); len(intro) > 0 && string(intro) != ageIntro {
+		return fmt.Errorf("%s exists and is not a backup, so it is left alone; choose another name", p.Where)
+	}
+	return nil
+}
+
+func (p Place) writeFile(write func(io.Writer) error) (size int64, err error) {
+	dir := filepath.Dir(p.Where)
+	file, err := os.CreateTemp(dir, ".kith-backup-")
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return 0, fmt.Errorf("cannot write to %s: %w; name a file in a folder that you can write to", dir, failed.Err)
+	}
+	defer os.Remove(file.Name())
+	if err = write(file); err == nil {
+		size, err = file.Seek(0, io.SeekCurrent)
+	}
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), p.Where)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("%w; %s is as it was", err, p.Where)
+	}
+	if folder, err := os.Open(dir); err == nil {
+		_ = folder.Sync() // not every file system that takes backups can
+		folder.Close()
+	}
+	return size, nil
+}
+
+func (p Place) upload(ctx context.Context, write func(io.Writer) error) (int64, error) {
+	client, bucket, name, err := p.object()
+	if err != nil {
+		return 0, err
+	}
+	r, w := io.Pipe()
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		w.CloseWithError(write(w))
+	}()
+	info, err := client.PutObject(ctx, bucket, name, r, -1, minio.PutObjectOptions{PartSize: partSize})
+	r.Close()
+	<-written
+	return info.Size, p.explain(err)
+}
