@@ -56,7 +56,7 @@ func admitArrivals(ctx context.Context, n *Node) error {
 func screenArrival(ctx context.Context, g *floodgate, a arrival) (string, error) {
 	rec, err := g.view.Record(a.id)
 	st := rec.In(a.pack)
-	if err != nil || st == nil || !g.viewer.Awaits(st) || trustIn(g.view, a.pack, st.Author) != sandbox.Trusted {
+	if err != nil || st == nil || !g.viewer.Awaits(st) || trustIn(g.view, a.pack, st.Author) != sandbox.Trusted || beforeTrust(g.view, rec, st) {
 		return "", err
 	}
 	// The rate comes first, so that a flood costs no screening.

@@ -100,6 +100,11 @@ func Trust(_ context.Context, s *Session, req TrustRequest) (Trusted, error) {
 		return out, nil
 	}
 	return out, s.update(func(tx *replica.Tx) error {
+		if level == sandbox.Trusted {
+			if err := markTrusted(s, tx, m.Person); err != nil {
+				return err
+			}
+		}
 		for _, topic := range slices.Sorted(maps.Keys(choices)) {
 			if err := tx.Choose(topic, choices[topic], s.via); err != nil {
 				return err

@@ -30,6 +30,7 @@ type Event struct {
 	Successor ID     `cbor:"16,keyasint,omitzero"` // of a Supersede
 	Other     ID     `cbor:"20,keyasint,omitzero"`
 	Cause     Cause  `cbor:"21,keyasint,omitempty"`
+	Seq       uint64 `cbor:"22,keyasint,omitempty"` // the entry's number in its device's log
 
 	// What membership makes of the entry. Later entries can change these.
 	Void    bool `cbor:"17,keyasint,omitempty"`

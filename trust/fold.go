@@ -96,9 +96,15 @@ func (r *Roster) foldRevocations(changes []*change) {
 }
 
 // revoked reports whether an entry lies past a cut-off under each of its device's certificates.
-func (r *Roster) revoked(s *stance) bool {
+func (r *Roster) revoked(s *stance) bool { return r.revokedUntil(s, nil) }
+
+// revokedUntil is [Roster.revoked], but for the revocations that cite a handover.
+// With those, a former owner could take back the pack, or what they did in it.
+func (r *Roster) revokedUntil(s *stance, handover *change) bool {
 	return !slices.ContainsFunc(r.certs[deviceOf{s.person, s.device}], func(c *Cert) bool {
-		return !slices.ContainsFunc(r.revocations[s.person], func(v revocation) bool { return v.Applies(c) && !v.entry.keep.Has(s.pos) })
+		return !slices.ContainsFunc(r.revocations[s.person], func(v revocation) bool {
+			return v.Applies(c) && !v.entry.keep.Has(s.pos) && (handover == nil || !v.entry.follows(handover))
+		})
 	})
 }
 
@@ -109,7 +115,7 @@ func (r *Roster) foldReigns(handovers []*change) {
 	}
 	for !current.owner.IsZero() {
 		offers := slices.DeleteFunc(slices.Clone(handovers), func(c *change) bool {
-			return !current.covers(&c.stance) || r.revoked(&c.stance)
+			return !current.covers(&c.stance) || r.revokedUntil(&c.stance, c)
 		})
 		current.end = pick(offers, func(c, other *change) bool { return c.follows(other) })
 		r.reigns = append(r.reigns, current)
@@ -133,7 +139,7 @@ func pick(changes []*change, loses func(c, other *change) bool) (best *change) {
 
 // byOwner reports whether an entry was written as the owner, and still counts.
 func (r *Roster) byOwner(s *stance) bool {
-	return slices.ContainsFunc(r.reigns, func(rn reign) bool { return rn.covers(s) }) && !r.revoked(s)
+	return slices.ContainsFunc(r.reigns, func(rn reign) bool { return rn.covers(s) && !r.revokedUntil(s, rn.end) })
 }
 
 func (c *change) isLeave() bool { return c.Person == c.person }

@@ -17,19 +17,35 @@ func (r *Roster) GrantOf(p ontology.PersonID) (ledger.Pos, bool) {
 	return ledger.Pos{}, false
 }
 
-// Foresees reports whether e is a grant that is not here yet, and that would
-// let in the person of a verified certificate. That is no right to read: it is
-// a reason to ask the newcomer for the entries that lead up to it.
+// RevocationOf returns where the last of a person's revocations is kept.
+func (r *Roster) RevocationOf(p ontology.PersonID) (ledger.Pos, bool) {
+	if len(r.revocations[p]) == 0 {
+		return ledger.Pos{}, false
+	}
+	return slices.MaxFunc(r.revocations[p], func(a, b revocation) int { return a.entry.n - b.entry.n }).entry.pos, true
+}
+
+// Foresees reports whether e is not here yet, and may let in the person of a
+// verified certificate: a grant, or a revocation by someone who left, since a
+// stolen device may have left for them. That is no right to read: it is a
+// reason to ask the newcomer for the entries that lead up to it.
 func (r *Roster) Foresees(e *ledger.Entry, c *Cert) bool {
 	var grant Change
-	if e.Kind != KindGrant || r.history.byHash[e.Hash] != nil || ontology.Decode(e.Payload, &grant) != nil {
+	if r.history.byHash[e.Hash] != nil || r.Revokes(c) {
+		return false
+	}
+	m := r.Member(c.Person)
+	if e.Kind == KindRevoke {
+		return e.Person == c.Person && len(r.removals[c.Person]) > 0 && m != nil && !m.Removed
+	}
+	if e.Kind != KindGrant || ontology.Decode(e.Payload, &grant) != nil {
 		return false
 	}
 	needed := Admin
-	if m := r.Member(c.Person); m != nil && m.Removed {
+	if m != nil && m.Removed {
 		needed = Owner
 	}
-	return len(grant.Certs) == 1 && grant.Certs[0].Person == c.Person && !r.Revokes(c) && r.Rank(e.Person) >= needed &&
+	return len(grant.Certs) == 1 && grant.Certs[0].Person == c.Person && r.Rank(e.Person) >= needed &&
 		slices.ContainsFunc(r.devices, func(d Cert) bool { return d.Person == e.Person && d.Device() == e.Device })
 }
 

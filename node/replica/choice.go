@@ -98,8 +98,9 @@ func (tx *Tx) applyChoice(e *ledger.Entry, void bool) {
 	tx.choices = maps.Clone(tx.choices)
 	tx.choices[c.Topic] = append(others, c)
 
+	// Even if it is void: a pack that a stolen device joined must be told of its revocation.
 	var pack ontology.PackID
-	if id, ok := strings.CutPrefix(c.Topic, packTopic); ok && !void && pack.UnmarshalText([]byte(id)) == nil {
+	if id, ok := strings.CutPrefix(c.Topic, packTopic); ok && pack.UnmarshalText([]byte(id)) == nil {
 		tx.addPack(pack)
 	}
 }

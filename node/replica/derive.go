@@ -133,7 +133,7 @@ func (tx *Tx) apply(p *Pack, e *ledger.Entry, pos ledger.Pos) {
 	event := ontology.Event{
 		Action: ontology.Action(e.Kind), Entry: e.Hash, Log: p.ID, Pack: act.Pack, By: e.Person, Device: e.Device, At: e.Time,
 		Via: act.Via, Agent: act.Agent, Tier: act.Tier, Expires: act.Expires, Note: act.Note, Erase: act.Erase, Cause: act.Cause,
-		Void: verdict.Void, ByOwner: verdict.ByOwner, Forked: forkedAt != 0 && e.Seq >= forkedAt,
+		Seq: e.Seq, Void: verdict.Void, ByOwner: verdict.ByOwner, Forked: forkedAt != 0 && e.Seq >= forkedAt,
 	}
 	if event.Pack.IsZero() {
 		event.Pack = p.ID

@@ -53,6 +53,8 @@ type Replica interface {
 	Bundle(pack ontology.PackID, entries []*ledger.Entry, send func(ledger.Bundle) error) error
 	// Grant returns the entry that let this person in, if one did.
 	Grant(pack ontology.PackID) ([]byte, error)
+	// Revocation returns the last entry that revoked a device of this person's, if one did.
+	Revocation(pack ontology.PackID) ([]byte, error)
 	Ingest(pack ontology.PackID, from ontology.PersonID, opened ledger.Opened) (Receipt, error)
 }
 

@@ -1,6 +1,8 @@
 package catchup
 
 import (
+	"errors"
+
 	"github.com/libp2p/go-libp2p/core/peer"
 
 	"kith/ledger"
@@ -12,10 +14,11 @@ import (
 // introduce returns what this device shows to a member who may not know it.
 func (s *Syncer) introduce(id ontology.PackID) *introduction {
 	grant, err := s.replica.Grant(id)
-	if err != nil {
+	revocation, alsoErr := s.replica.Revocation(id)
+	if err = errors.Join(err, alsoErr); err != nil {
 		s.log.Error("this device's grant cannot be read", "pack", id.Short(), "err", err)
 	}
-	return &introduction{Cert: s.self.Cert, Grant: grant}
+	return &introduction{Cert: s.self.Cert, Grant: grant, Revocation: revocation}
 }
 
 // greet returns the link to a device, making one if its introduction shows that it belongs.
@@ -57,11 +60,14 @@ func (p *pack) addGuest(id peer.ID, cert trust.Cert) bool {
 	return true
 }
 
-// hearOut catches up from a stranger who shows a grant that is not here yet.
+// hearOut catches up from a stranger who shows a grant or a revocation that is not here yet.
 // Otherwise two members who joined apart could never meet without their inviter.
 func (p *pack) hearOut(from peer.ID, intro *introduction) {
-	grant, err := ledger.Verify(intro.Grant)
-	if err != nil || grant.Pack != p.id || !p.s.replica.Roster(p.id).Foresees(grant, &intro.Cert) || !p.hearing.TryLock() {
+	foreseen := func(raw []byte) bool {
+		e, err := ledger.Verify(raw)
+		return err == nil && e.Pack == p.id && p.s.replica.Roster(p.id).Foresees(e, &intro.Cert)
+	}
+	if !foreseen(intro.Grant) && !foreseen(intro.Revocation) || !p.hearing.TryLock() {
 		return
 	}
 	defer p.hearing.Unlock()

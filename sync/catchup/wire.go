@@ -15,6 +15,8 @@ const protocolID = "/kith/catchup/1"
 type introduction struct {
 	Cert  trust.Cert `cbor:"1,keyasint"`
 	Grant []byte     `cbor:"2,keyasint,omitempty"` // the entry that let its person in
+	// Revocation is its person's last, which may void their leaving.
+	Revocation []byte `cbor:"3,keyasint,omitempty"`
 }
 
 type opening struct {
