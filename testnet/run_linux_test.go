@@ -2,9 +2,11 @@ package testnet
 
 import (
 	"bufio"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,6 +42,7 @@ func TestAConfinedShellHasItsPackAndNothingElse(t *testing.T) {
 	n.Share("team", "the walrus is on call")
 	n.Share("personal", "the walrus owes me money")
 	claim := n.Remember("a draft", "--pack", "team")
+	n.Must("ui", "--print")
 	n.Write(".profile", "export KITH_TOKEN="+n.Token)
 	site := httptest.NewServer(http.NotFoundHandler())
 	defer site.Close()
@@ -68,12 +71,20 @@ func TestAConfinedShellHasItsPackAndNothingElse(t *testing.T) {
 		`cd "$KITH_HOME/store"`, `cat "$KITH_HOME/keys/device"`, `test -e "$KITH_HOME/run/sock"`, `test -e "${KITH_SOCKET%/*}/control"`,
 		"cat ~/.profile", "env | grep kith_token_", "printenv KITH_RECOVERY_CODE", "cat /proc/*/environ | grep -a kith_token_",
 		"kith recall walrus --pack personal", "env -u KITH_SOCKET kith recall walrus", "kith mcp --agent other --pack personal",
-		"KITH_TOKEN=" + n.Token + " kith promote " + claim, "kith agent grant claude --all", "kith down", "kith run --agent other -- true",
+		"KITH_TOKEN=" + n.Token + " kith promote " + claim, "kith agent grant claude --all", "kith down", "kith ui --print", `cat "$KITH_HOME"/run/page*`, "kith run --agent other -- true",
 		`rm "$(command -v kith)"`, `touch "$(command -v kith)"`,
 	} {
 		if out, ok := sh(script); ok {
 			t.Errorf("%s worked: %s", script, out)
 		}
+	}
+	page, err := url.Parse(JSON[struct{ URL string }](n, "ui", "--print").URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	get := fmt.Sprintf(`exec 3<>/dev/tcp/%s/%s; printf 'GET / HTTP/1.0\r\nHost: %s\r\n\r\n' >&3; cat <&3`, page.Hostname(), page.Port(), page.Host)
+	if out, _ := sh(get); !strings.HasPrefix(out, "HTTP/1.0 4") || strings.Contains(out, "a draft") {
+		t.Errorf("the page answered: %s", out)
 	}
 	if _, ok := sh(dial, "--no-network"); ok {
 		t.Error("--no-network left the network")
