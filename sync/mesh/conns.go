@@ -31,7 +31,7 @@ func (m *Mesh) tend(ctx context.Context, id peer.ID, last *connSet) time.Duratio
 	// A member who dials again has often lost the older connection without our
 	// noticing, and libp2p would go on choosing it.
 	if len(conns) > 1 && !slices.Equal(conns, *last) {
-		probe(ctx, conns)
+		probe(ctx, conns, probeTimeout)
 		conns = m.host.Network().ConnsToPeer(id)
 	}
 	*last = conns
@@ -68,28 +68,26 @@ func (m *Mesh) upgrade(ctx context.Context, c network.Conn) (again time.Duration
 }
 
 // Probe closes the connections to id that no longer answer, so that it is
-// dialled again. Call it when a stream has timed out.
-func (m *Mesh) Probe(ctx context.Context, id peer.ID) { probe(ctx, m.host.Network().ConnsToPeer(id)) }
+// dialled again. Call it when a stream has timed out. It is patient, since the
+// line may only be full.
+func (m *Mesh) Probe(ctx context.Context, id peer.ID) {
+	probe(ctx, m.host.Network().ConnsToPeer(id), dialTimeout)
+}
 
-func probe(ctx context.Context, conns []network.Conn) {
+func probe(ctx context.Context, conns []network.Conn, patience time.Duration) {
 	var wg sync.WaitGroup
 	for _, c := range conns {
 		wg.Go(func() {
-			if !answers(ctx, c) && ctx.Err() == nil {
+			waiting, cancel := context.WithTimeout(ctx, patience)
+			defer cancel()
+			if s, err := c.NewStream(waiting); err == nil {
+				context.AfterFunc(waiting, func() { _ = s.Reset() })
+				_ = multistream.SelectProtoOrFail(ping.ID, s) // a refusal is an answer too
+			}
+			if waiting.Err() != nil && ctx.Err() == nil {
 				_ = c.Close()
 			}
 		})
 	}
 	wg.Wait()
-}
-
-func answers(ctx context.Context, c network.Conn) bool {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	s, err := c.NewStream(ctx)
-	if err != nil {
-		return false
-	}
-	context.AfterFunc(ctx, func() { _ = s.Reset() })
-	return multistream.SelectProtoOrFail(ping.ID, s) == nil
 }

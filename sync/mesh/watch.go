@@ -42,7 +42,7 @@ func (m *Mesh) watch() {
 			stopPortMap()
 			stopPortMap = m.startPortMap()
 			m.eachKeeper((*keeper).hurry)
-			probe(m.ctx, m.host.Network().Conns())
+			probe(m.ctx, m.host.Network().Conns(), probeTimeout)
 		}
 		last = time.Now().Round(0)
 	}

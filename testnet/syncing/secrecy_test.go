@@ -32,6 +32,7 @@ func bare(t *testing.T, d, to *device) *mesh.Mesh {
 
 // knock opens a catch-up by hand, and returns the stream.
 func knock(t *testing.T, from *mesh.Mesh, to *device, pack ontology.PackID, cert *trust.Cert, grant []byte) network.Stream {
+	ok(t, from.Connect(t.Context(), to.peer(), to.mesh.Addrs(), nil))
 	s, done, err := mesh.Open(t.Context(), mesh.Conns(from.Host(), to.peer())[0], catchUp)
 	ok(t, err)
 	t.Cleanup(done)

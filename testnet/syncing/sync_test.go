@@ -103,6 +103,8 @@ func TestARemovedMemberGetsNothingMore(t *testing.T) {
 	secret := alice.share(pack, "after the removal")
 	bob.gets(secret)
 	mallory.gets(alice.share(other, "in the other pack"))
+	mallory.down() // so that she shows her certificate and her grant again
+	mallory.up()
 	eventually(t, "Mallory asks and is refused", func() bool {
 		fault := mallory.sees(pack, alice).Fault
 		return fault != nil && strings.Contains(fault.Error(), "does not share")
