@@ -52,7 +52,11 @@ func (a *app) showSync(n node.Network) {
 		a.say("%s", a.warn("This device %s.", n.Problem))
 	}
 	for _, pack := range n.Packs {
-		a.say("%s: %s.", pack.Name, syncSummary(pack))
+		summary := syncSummary(pack)
+		if pack.Connected < pack.Devices {
+			summary += "; `kith peers` says more"
+		}
+		a.say("%s: %s.", pack.Name, summary)
 		for _, p := range pack.Peers {
 			a.showFaults("  ", p)
 		}
@@ -88,7 +92,7 @@ func syncSummary(p node.PackSync) styled {
 	case p.Devices == 0:
 		return "no other devices yet"
 	case p.Connected == 0:
-		return sprintf("%s, not connected now; `kith peers` says why", others)
+		return sprintf("%s, not connected now", others)
 	case p.Agreed == p.Devices:
 		return sprintf("in sync with %s", others)
 	}
