@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,11 +88,9 @@ func TestAModelIsAskedOnlyOnceAPersonSetItAndOnlyProposes(t *testing.T) {
 		strings.Contains(sent, "quarantined") || strings.Contains(sent, "another pack") {
 		t.Errorf("sent %s", sent)
 	}
-	s := r.session()
-	f, err := s.item(old)
-	r.must(err)
-	doubts, err := s.doubts(f.Record, f.Pack)
-	if err != nil || f.State != "active" || len(doubts) != 1 || doubts[0].Other.ID != made[0].ID {
-		t.Errorf("the older item is %s, with the doubts %+v (%v)", f.State, doubts, err)
+	if inbox := do(r, person, Inbox, InboxRequest{}).Items; !slices.ContainsFunc(inbox, func(it Item) bool {
+		return it.ID == old && it.State == "active" && len(it.Doubts) == 1 && it.Doubts[0].Other.ID == made[0].ID
+	}) {
+		t.Errorf("the inbox does not ask about the older item: %+v", inbox)
 	}
 }

@@ -162,7 +162,7 @@ func (r *reach) sweep(ctx context.Context) error {
 	for _, text := range r.sought {
 		gists[dream.Gist(text, 0)] = r.copies && len(text) >= leastSought
 	}
-	for row := range r.view.Rows(r.ofTier(func(t ontology.Tier) bool { return t > ontology.Data })) {
+	for row := range r.view.Rows(r.ofTier(func(t ontology.Tier) bool { return t >= ontology.Data })) {
 		if r.seen[row.ID] {
 			continue
 		}
@@ -171,6 +171,11 @@ func (r *reach) sweep(ctx context.Context) error {
 		case err != nil || ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
 		case body == nil:
+		case row.Standings[0].Tier == ontology.Data:
+			// A captured turn is never recalled, so nobody would find it to erase it.
+			if body.Thread != "" && (r.heldBy(body.Text) || len(body.Evidence) == 1 && r.files[body.Evidence[0]]) {
+				r.add(row.ID)
+			}
 		case body.Place != "" && body.Author == r.view.Me() && len(body.Evidence) == 1 && r.files[body.Evidence[0]],
 			r.copies && gists[dream.Gist(body.Text, 0)]:
 			r.add(row.ID)

@@ -2,34 +2,48 @@ package node
 
 import (
 	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"kith/node/feed"
-	"kith/node/replica"
-	"kith/ontology"
 )
 
 func TestErasingAPassageErasesTheOriginalAndNoEditBringsItBack(t *testing.T) {
 	r := newRig(t, "Ann")
 	const secret, rest = "# One\nThe walrus affair\n", "# Two\nThe heron plan\n"
 	path := r.importText("a.md", secret+rest)
-	f, err := r.session().item(do(r, person, Recall, RecallRequest{Query: "walrus"}).Results[0].ID)
-	r.must(err)
-	r.must(r.replica.Update(func(tx *replica.Tx) error {
-		return tx.Act(tx.Personal(), ontology.Forget, ontology.Act{Targets: []ontology.Target{{Item: f.ID}}, Erase: true, Via: ontology.ViaTerminal})
-	}))
+	id := do(r, person, Recall, RecallRequest{Query: "walrus"}).Results[0].ID
+	do(r, person, Forget, ForgetRequest{IDs: []string{id}, Reason: "private", Erase: true})
 	for _, text := range []string{"", "A new first line\n" + rest + secret} {
 		if text != "" {
 			r.importText(path, text)
 		}
 		r.recalls(person, "walrus heron", "a > Two\nThe heron plan")
-		r.must(r.store.Scan("/", func(key, value []byte) error {
-			if bytes.Contains(value, []byte("walrus affair")) {
-				t.Errorf("the text is still under %s", key)
-			}
-			return nil
-		}))
+		r.holdsNowhere("walrus affair")
 	}
+}
+
+func (r *rig) holdsNowhere(text string) {
+	r.t.Helper()
+	r.must(r.store.Scan("/", func(key, value []byte) error {
+		if bytes.Contains(value, []byte(text)) {
+			r.t.Errorf("%q is still under %s", text, key)
+		}
+		return nil
+	}))
+}
+
+func TestErasingAnExtractedClaimErasesItsCapturedTurn(t *testing.T) {
+	r := newRig(t, "Ann")
+	path, err := feed.Resolve(t.TempDir())
+	path = filepath.Join(path, "session.jsonl")
+	r.must(errors.Join(err, os.WriteFile(path, []byte(backupTalk), 0o600)))
+	do(r, "coder", Import, ImportRequest{Paths: []string{path}, Tier: "data"})
+	claim := do(r, "coder", Extract, ExtractRequest{Path: path}).Items[0]
+	do(r, person, Forget, ForgetRequest{IDs: []string{claim.ID}, Reason: "private", Erase: true})
+	r.holdsNowhere("nightly backup")
 }
 
 func TestTwoImportsOfOneFileAtOnceWithdrawNothingThatItHolds(t *testing.T) {
