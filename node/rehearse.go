@@ -30,5 +30,18 @@ func Rehearse(ctx context.Context, s *Session, req RehearseRequest) (Recalled, e
 	if err != nil {
 		return Recalled{}, err
 	}
-	return s.answer(ctx, sc, req.RecallRequest, recall.Fused)
+	out, err := s.answer(ctx, sc, req.RecallRequest, recall.Fused)
+	if err != nil || req.Agent == "" {
+		return out, err
+	}
+	// The agent's budget applies, but the explanation is not the agent's to pay for.
+	signals := map[string][]recall.Part{}
+	for i := range out.Results {
+		signals[out.Results[i].ID], out.Results[i].Signals = out.Results[i].Signals, nil
+	}
+	out.fit(req.budget(), req.Query)
+	for i := range out.Results {
+		out.Results[i].Signals = signals[out.Results[i].ID]
+	}
+	return out, nil
 }

@@ -142,10 +142,12 @@ func (r *reviewer) compare(ctx context.Context, id ontology.ID, it *Item) error 
 		if err != nil {
 			break
 		}
-		if other.id == id || other.body == nil || slices.ContainsFunc(slices.Concat(it.Replaces, it.Agrees, it.Contradicts), func(o Item) bool { return o.ID == other.id.Short() }) {
+		if other.id == id || other.body == nil {
 			continue
 		}
+		same := func(o Item) bool { return o.id == other.id }
 		switch relation := this.says.Relate(other.says); {
+		case slices.ContainsFunc(it.Replaces, same), slices.ContainsFunc(it.Agrees, same), slices.ContainsFunc(it.Contradicts, same):
 		case relation == sandbox.Agrees && this.independentOf(other):
 			it.Agrees, err = r.appendShown(it.Agrees, other.id)
 		case relation == sandbox.Contradicts, relation != sandbox.Agrees && this.body.Key != "" && strings.EqualFold(this.body.Key, other.body.Key):
@@ -160,8 +162,11 @@ func (c statement) independentOf(o statement) bool {
 }
 
 func (r *reviewer) appendShown(list []Item, id ontology.ID) ([]Item, error) {
+	if len(list) == maxRelated {
+		return list, nil
+	}
 	f, err := r.find(id)
-	if err != nil || f.sight < ontology.Whole || len(list) == maxRelated {
+	if err != nil || f.sight < ontology.Whole {
 		return list, err
 	}
 	it, _, err := r.show(id, f.Since(), f.Standing)
@@ -187,13 +192,19 @@ func (r *reviewer) candidates(ctx context.Context, text string) ([]statement, er
 			r.waiting = append(r.waiting, c)
 		}
 	}
-	knowledge := replica.PerClass(r.view, func(c *replica.Class) bool {
-		st, sight := r.viewer.Best(c.Standings)
-		return sight == ontology.Recallable && st.Tier.Reviewed()
-	})
+	knowledge := func(c *replica.Class) *ontology.Standing {
+		if st, sight := r.viewer.Best(c.Standings); sight == ontology.Recallable && st.Tier.Reviewed() {
+			return st
+		}
+		return nil
+	}
+	if r.view.Count(func(c *replica.Class) bool { return knowledge(c) != nil }) == 0 {
+		return r.waiting, nil
+	}
+	standing := replica.PerDoc(r.view, knowledge)
 	hits, err := r.index.Search(ctx, recall.Query{
 		Text: strings.ToValidUTF8(text[:min(len(text), 1<<10)], ""), Limit: 10, AllRanks: true, Now: r.now(),
-		Allow: func(doc uint32) bool { return int(doc) < r.view.Docs() && knowledge(r.view.Doc(doc).Class) },
+		Allow: func(doc uint32) bool { return standing(doc) != nil },
 	})
 	known := make([]statement, len(hits))
 	for i := 0; err == nil && i < len(hits); i++ {

@@ -58,10 +58,11 @@ func furnish(alice, bob *testnet.Node) (used string) {
 	alice.Must("import", alice.Write("runbook.md", "# Email\n\nSignup email goes through SES in eu-west-1. Bounces go to the ops queue.\n"), "--pack", "team")
 	alice.Share("team", "Deploys go out on Tuesdays, after the morning stand-up.", "--key", "deploy-day")
 	testnet.Agree("team", alice, bob)
-	log := bob.Remember("The mail log shows error 554 for every address that is not verified.")
-	used = testnet.Call[node.Item](bob.Agent("codex"), "remember", testnet.Args{
+	codex := bob.Agent("codex")
+	log := testnet.Call[node.Item](codex, "remember", testnet.Args{"text": "The mail log shows error 554 for each address that is not verified."}).ID
+	used = testnet.Call[node.Item](codex, "remember", testnet.Args{
 		"text": "Signup email fails because SES is still in sandbox mode.", "why": "Only verified addresses get mail; all others bounce with 554.",
-		"pack": "team", "kind": "lesson",
+		"pack": "team", "kind": "lesson", "evidence": []string{log},
 	}).ID
 	bob.Must("reject", log)
 	bob.Must("promote", used)
@@ -72,6 +73,11 @@ func furnish(alice, bob *testnet.Node) (used string) {
 
 	agent := alice.Agent("claude-code")
 	agent.Recall("why are signup emails failing?")
+	testnet.Call[any](agent, "feedback", testnet.Args{"id": used, "verdict": "helpful"})
+	alice.Must("task", "add", "Ask AWS to take SES out of the sandbox", "--pack", "team")
+	alice.Must("forget", alice.Remember("The old VPN is at the London office."), "--reason", "The office has closed")
+	alice.Must("promote", alice.Remember("The staging certificate is the one from the trial account."), "--expires", "2d")
+	alice.Must("dream")
 	testnet.Call[node.Item](agent, "remember", testnet.Args{
 		"text": "Retry webhooks with jitter. Fixed delays made the payment provider throttle us.", "pack": "team", "kind": "decision",
 		"why": "The throttling stopped within a minute of the change.",
@@ -105,6 +111,11 @@ func TestEveryPageFitsAndIsAccessible(t *testing.T) {
 		{"packs", "packs", "", "2 members"},
 		{"pack", pack, "Make a link", "It lets one person in"},
 		{"agents", "agents", "", "claude-code"},
+		{"work", "work", "", "Ask AWS"},
+		{"dreams", "dreams", "", "staging certificate"},
+		{"stats", "stats", "", "Most helpful"},
+		{"forgotten", "forgotten", "", "The office has closed"},
+		{"devices", "devices", "Make a link", "kith device join"},
 		{"more", "more", "", "Notifications"},
 		{"missing", "item/0000000", "", "No item matches"},
 		{"signed-out", "../", "", "kith ui"},

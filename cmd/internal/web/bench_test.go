@@ -15,7 +15,7 @@ import (
 )
 
 // importMany imports sentences of words that are as unevenly common as real ones.
-func (s *site) importMany(count int, tier string) {
+func (s *site) importMany(count int, pack, tier string) {
 	words := rand.NewZipf(rand.New(rand.NewPCG(uint64(count), 0)), 1.1, 8, 20_000)
 	var lines strings.Builder
 	for range count {
@@ -27,45 +27,49 @@ func (s *site) importMany(count int, tier string) {
 	}
 	path := filepath.Join(s.TempDir(), "notes.jsonl")
 	s.must(os.WriteFile(path, []byte(lines.String()), 0o600))
-	use(s, "", node.Import, node.ImportRequest{Paths: []string{path}, Pack: "team", Tier: tier})
+	use(s, "", node.Import, node.ImportRequest{Paths: []string{path}, Pack: pack, Tier: tier})
 }
 
-// BenchmarkPages serves each page to someone with 100,000 items and 10,000 more
-// that wait: a peer's 5,000 in the pack "team", then 5,000 claims.
+// BenchmarkPages serves each page to someone with 100,000 items, a fifth of them
+// knowledge, and 10,000 more that wait: a peer's 5,000, and 5,000 claims.
 func BenchmarkPages(b *testing.B) {
 	b.Setenv("KITH_MODEL", "off")
 	s, peer := newSite(b, "Alice"), newSite(b, "Bob")
 	s.must(errors.Join(s.node.Start(), peer.node.Start()))
 	use(peer, "", node.CreatePack, "team")
-	peer.importMany(5000, "claim")
+	peer.importMany(5000, "team", "claim")
 	use(peer, "", node.Promote, node.PromoteRequest{All: true, Pack: "team"})
 	use(s, "", node.Join, node.JoinRequest{Link: use(peer, "", node.Invite, node.InviteRequest{Pack: "team"}).Link})
-	s.importMany(100_000, "information")
-	s.importMany(5001, "claim")
+	s.importMany(80_000, "team", "information")
+	s.importMany(20_000, personal, "claim")
+	use(s, "", node.Promote, node.PromoteRequest{All: true, Pack: personal})
+	use(s, "", node.CreatePack, "ops")
+	s.importMany(5001, "ops", "claim")
 	if waiting := use(s, "", node.Status, struct{}{}).Waiting; waiting < 10_000 {
 		b.Fatalf("only %d items wait", waiting)
 	}
 
-	serve := func(path string) {
-		b.Run(strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '?' })[0], func(b *testing.B) {
+	serve := func(name, path string) {
+		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				s.get(path)
 			}
-			if path == "inbox" {
-				b.ReportMetric(float64(s.firstLoad())/1000, "KB/first-load")
+			if strings.HasPrefix(path, "inbox") {
+				b.ReportMetric(float64(s.firstLoad(path))/1000, "KB/first-load")
 			}
 		})
 	}
-	for _, path := range s.pages("word1 word20 word300", use(s, "", node.Inbox, node.InboxRequest{Limit: 1}).Items[0].ID) {
-		serve(path)
+	// A peer's items cost the most to show, since each is screened and compared.
+	serve("inbox-of-a-peer", "inbox?pack=team")
+	theirs := use(s, "", node.Inbox, node.InboxRequest{Pack: "team", Limit: 1}).Items[0].ID
+	for _, path := range s.pages("word1 word20 word300", theirs) {
+		serve(strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '?' })[0], path)
 	}
-	use(s, "", node.Admit, node.DecideRequest{All: true})
-	serve("inbox?claims")
 }
 
-// firstLoad returns the bytes of the inbox and of all that it loads.
-func (s *site) firstLoad() int {
-	bodies, seen := []string{s.get("inbox")}, map[string]bool{}
+// firstLoad returns the bytes of a page and of all that it loads.
+func (s *site) firstLoad(path string) int {
+	bodies, seen := []string{s.get(path)}, map[string]bool{}
 	for i := 0; i < len(bodies); i++ {
 		for _, name := range regexp.MustCompile(`/(\w+\.(?:css|js|svg))"`).FindAllStringSubmatch(bodies[i], -1) {
 			if !seen[name[1]] {

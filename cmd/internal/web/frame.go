@@ -13,7 +13,12 @@ type tab struct{ Path, Label, About string }
 var (
 	mainTabs = []tab{{Path: "inbox", Label: "Inbox"}, {Path: "search", Label: "Search"}, {Path: "add", Label: "Add"}, {Path: "packs", Label: "Packs"}}
 	moreTabs = []tab{
+		{"work", "Work", "Open tasks, and what was decided"},
+		{"dreams", "Dreams", "What tidying did and proposes"},
+		{"stats", "Use", "What is recalled, and what helps"},
+		{"forgotten", "Forgotten", "What you dropped, and why"},
 		{"agents", "Agents", "Which packs each agent may use"},
+		{"devices", "Devices", "Your own, and adding one"},
 	}
 )
 

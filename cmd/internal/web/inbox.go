@@ -19,6 +19,7 @@ func init() {
 	})
 	act("/admit", func(v *visit) (outcome, error) { return decide(v, node.Admit, "Admitted. Your agents can recall it.") })
 	act("/reject", func(v *visit) (outcome, error) { return decide(v, node.Reject, "Rejected.") })
+	act("/settle", does(node.Keep, "Kept as it is.", func(v *visit) node.KeepRequest { return node.KeepRequest{IDs: []string{v.field("id")}} }))
 	act("/reopen", reopen)
 }
 
@@ -41,8 +42,8 @@ const maxCited = 2
 // Uncited counts the rest of the evidence.
 func (c *card) Uncited() int { return len(c.Evidence) - len(c.Cited) }
 
-// Incoming reports whether the item is another person's.
-func (c *card) Incoming() bool { return c.Fingerprint != "" }
+// Incoming reports whether the item waits to be admitted. One that is neither that nor a claim is in doubt.
+func (c *card) Incoming() bool { return c.State == ontology.Quarantined }
 
 // Claim reports whether the item is a claim of the person's or their agents'.
 func (c *card) Claim() bool { return c.Tier == ontology.Claim.String() }
@@ -58,7 +59,7 @@ func showInbox(v *visit) (view, error) {
 }
 
 func nextCards(v *visit) ([]*card, error) {
-	waiting, err := call(v, node.Inbox, node.InboxRequest{Pack: v.field("pack"), Except: v.Form["shown"], Limit: pageSize})
+	waiting, err := call(v, node.Inbox, node.InboxRequest{Pack: v.field("pack"), Except: v.Form["shown"], Limit: cardsAtOnce})
 	return cardsOf(v, waiting.Items...), err
 }
 

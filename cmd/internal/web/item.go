@@ -9,10 +9,13 @@ import (
 
 func init() {
 	page("/item/{id}", showItem)
-	act("/retract", func(v *visit) (outcome, error) {
-		_, err := call(v, node.Retract, node.RetractRequest{ID: v.field("id"), Reason: v.field("reason")})
-		return outcome{Say: "Retracted."}, err
-	})
+	act("/retract/form", func(v *visit) (outcome, error) { return showing("retract-sheet", v.field("id")) })
+	act("/retract", does(node.Retract, "Retracted.", func(v *visit) node.RetractRequest {
+		return node.RetractRequest{ID: v.field("id"), Reason: v.field("reason")}
+	}))
+	act("/feedback", does(node.Feedback, "Noted. It counts in later recalls.", func(v *visit) node.FeedbackRequest {
+		return node.FeedbackRequest{ID: v.field("id"), Verdict: v.field("verdict")}
+	}))
 	opinion := func(v *visit) node.OpinionRequest {
 		return node.OpinionRequest{ID: v.field("id"), Reason: v.field("reason"), Pack: v.field("pack")}
 	}
@@ -28,6 +31,8 @@ type itemPage struct {
 	// Card is set while the item waits for a decision.
 	Card  *card
 	Graph []stage
+	// Versions holds the other items that stood in its place, before or after.
+	Versions []node.Held
 	// These say which acts the node would take.
 	Promotes, Retracts, Opines, Rejects, Admits bool
 }
@@ -40,13 +45,16 @@ func showItem(v *visit) (view, error) {
 	it := story.Item
 	used, err := call(v, node.Audit, node.AuditRequest{Item: it.ID, Limit: maxUses})
 	p := itemPage{Provenance: story, Graph: graphOf(&story, &used)}
-	if it.Version != "" {
+	if it.Version != "" || len(it.Doubts) > 0 && it.State == ontology.Active { // it waits
 		p.Card = cardsOf(v, it)[0]
 	} else {
 		p.Promotes = slices.Contains([]ontology.State{ontology.Active, ontology.Expired, ontology.Rejected}, it.State) &&
 			would(v, node.Promote, node.PromoteRequest{IDs: []string{it.ID}, Pack: personal, Wisdom: true, Preview: true})
 		p.Admits = it.State == ontology.Rejected && it.Fingerprint != ""
 		p.Rejects = it.State == ontology.Active && it.Fingerprint != ""
+	}
+	if all, err := call(v, node.History, node.HistoryRequest{ID: it.ID}); err == nil {
+		p.Versions = slices.DeleteFunc(all.Items, func(h node.Held) bool { return h.ID == it.ID })
 	}
 	p.Retracts = would(v, node.Retract, node.RetractRequest{ID: it.ID, Reason: "-", Preview: true})
 	p.Opines = would(v, node.Endorse, node.OpinionRequest{ID: it.ID, Preview: true})

@@ -20,7 +20,7 @@ func init() {
 
 // promoteAsShown is one press on a card, which has shown all that follows from it.
 func promoteAsShown(v *visit, pack string) (outcome, error) {
-	return promote(v, node.PromoteRequest{IDs: []string{v.field("id")}, Pack: pack})
+	return promote(v, node.PromoteRequest{IDs: []string{v.field("id")}, Pack: pack, Wisdom: v.field("wisdom") != ""})
 }
 
 func promote(v *visit, req node.PromoteRequest) (outcome, error) {
@@ -60,7 +60,7 @@ func promoteForm(v *visit) (outcome, error) {
 		return outcome{}, err
 	}
 	return showing("promote", map[string]any{
-		"Item": &story.Item, "Packs": atLeast(trust.Writer, list.Packs), "Wisdom": story.Item.Tier == ontology.Wisdom.String(),
+		"Item": &story.Item, "Packs": atLeast(trust.Writer, list.Packs), "Wisdom": story.Item.IsSkill() || story.Item.Tier == ontology.Wisdom.String(),
 	})
 }
 

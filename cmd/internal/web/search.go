@@ -2,7 +2,6 @@ package web
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"kith/node"
@@ -15,24 +14,6 @@ func init() { page("/search", showSearch) }
 type result struct {
 	node.Item
 	Bars []bar
-}
-
-// A bar is one row of a chart. Width is its part of the longest, in hundredths.
-type bar struct {
-	Label string
-	Value float64
-	Width float64
-}
-
-func scaled(bars []bar) []bar {
-	longest := math.SmallestNonzeroFloat64
-	for _, b := range bars {
-		longest = max(longest, math.Abs(b.Value))
-	}
-	for i := range bars {
-		bars[i].Width = math.Round(math.Abs(bars[i].Value) / longest * 100)
-	}
-	return bars
 }
 
 func showSearch(v *visit) (view, error) {
@@ -77,7 +58,7 @@ func search(v *visit) ([]result, error) {
 		for _, part := range it.Signals {
 			bars = append(bars, bar{Label: part.Signal, Value: float64(part.Share)})
 		}
-		results[i] = result{it, scaled(bars)}
+		results[i] = result{it, scaled(bars...)}
 	}
 	return results, err
 }

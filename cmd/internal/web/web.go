@@ -17,7 +17,9 @@ import (
 const (
 	maxForm   = 1 << 20
 	maxUpload = 64 << 20
-	pageSize  = 20 // items in one answer
+	pageSize  = 20 // items in one list
+	// cardsAtOnce is more than a screen holds. Each is screened and compared, so the script fetches the rest.
+	cardsAtOnce = 8
 )
 
 type server struct{ node *node.Node }

@@ -59,6 +59,7 @@ export async function fill() {
   list.insertAdjacentHTML("beforeend", (await ask("inbox", fields)).html ?? "");
   for (const card of [...list.children].slice(had)) card.classList.add("arrived");
   filling = false;
+  if (list.childElementCount > had) void fill();
 }
 
 /**
@@ -149,7 +150,7 @@ function select(wanted) {
   showSelection();
 }
 
-const selectClean = () => select((card) => !card.querySelector(".warnings, .versus"));
+const selectClean = () => select((card) => !card.querySelector(".warnings, .other"));
 
 /** @param {string} key */
 function pressOnSelected(key) {
