@@ -50,7 +50,7 @@ func (t *Topic) Near(o *Topic) float64 {
 		}
 	}
 	cosine := func(shared, a, b int) float64 { return float64(shared) / math.Sqrt(float64(max(a*b, 1))) }
-	alike := 0.6*cosine(terms, len(t.Terms), len(o.Terms)) + 0.4*cosine(items, len(t.Items), len(o.Items))
+	alike := 0.4*cosine(terms, len(t.Terms), len(o.Terms)) + 0.6*cosine(items, len(t.Items), len(o.Items))
 	return leastNear + (1-leastNear)*alike
 }
 
@@ -132,7 +132,7 @@ func For(query *Topic, results [][]Vote, topic func(ontology.ID) *Topic, now int
 	turns, said := map[string]turn{}, make([]says, len(results))
 	for _, c := range all {
 		// Where some votes were for just this question, those for a neighbouring one give way.
-		weight := c.near * math.Pow(min(1, c.near/nearest), 4)
+		weight := c.near * math.Pow(min(1, c.near/nearest), 2)
 		if c.Verdict == ontology.Misled {
 			weight = 1 // what is wrong is so for every question
 		}
