@@ -99,6 +99,8 @@ func TestALessonComesFirstOnASimilarTask(t *testing.T) {
 	r.knows("The retry limit of the billing worker is set in worker.go")
 	r.knows("The billing worker has a retry queue")
 	const lesson = "Grepping the source finds nothing: settings are generated from schema.cue"
+	r.knows("Lunch is at noon")
+	r.first("coder", "lunch")
 	do(r, "coder", Recall, RecallRequest{Query: "where is the billing worker's retry limit set?"})
 	out := do(r, "coder", Outcome, OutcomeRequest{Result: "fail", Task: "find where the retry limit of the billing worker is set", Lesson: lesson})
 	if got := r.first("coder", "which file sets the retry limit for the billing worker?"); got != lesson || out.Credited != 2 {

@@ -15,7 +15,7 @@ import (
 
 // These workloads are synthetic. Run them with -benchtime 1x.
 var (
-	learningSeed = flag.Uint64("learning.seed", 2, "the seed of the learning benchmarks; utility was tuned on seed 1")
+	learningSeed = flag.Uint64("learning.seed", 3, "the seed of the learning benchmarks; utility was tuned on seed 1")
 	// By words alone the cut-off leaves many paraphrases with no result, and so no ranking to judge.
 	learningModel = flag.String("learning.model", "", "an embedding model for BenchmarkUtility, which may be downloaded; without one it lifts the cut-off")
 )

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"kith/node/recall"
 	"kith/node/replica"
 	"kith/node/usage"
 	"kith/ontology"
@@ -25,7 +26,7 @@ type OutcomeRequest struct {
 	Result string `json:"result"`
 	Task   string `json:"task,omitempty"`
 	Lesson string `json:"lesson,omitempty"`
-	// Recalls are those that the task used. By default they are the caller's since its last outcome.
+	// Recalls are those that the task used. By default they are the caller's since its last outcome that bear on Task.
 	Recalls []string `json:"recall_ids,omitempty"`
 	// Used narrows the credit to the items that were acted on.
 	Used   []string `json:"used,omitempty"`
@@ -45,7 +46,7 @@ func Outcome(ctx context.Context, s *Session, req OutcomeRequest) (out Credited,
 	case len(req.Task) > MaxQuery/2:
 		return out, Usage.Errorf("the task is %d bytes and the limit is %d; say it in a sentence", len(req.Task), MaxQuery/2)
 	}
-	recalls, err := s.recallsOfTask(req.Recalls)
+	recalls, err := s.recallsOfTask(req.Recalls, req.Task)
 	if err != nil {
 		return out, err
 	}
@@ -87,15 +88,27 @@ func Outcome(ctx context.Context, s *Session, req OutcomeRequest) (out Credited,
 }
 
 // recallsOfTask returns the recalls that an outcome falls on, the latest first.
-func (s *Session) recallsOfTask(named []string) ([]usage.Recall, error) {
+func (s *Session) recallsOfTask(named []string, task string) ([]usage.Recall, error) {
 	if len(named) == 0 {
 		since := s.viewer.Now - taskSpan.Milliseconds()
-		return s.learned.used.Find(MaxCredited, func(r *usage.Recall) bool {
+		recent := s.learned.used.Find(MaxCredited, func(r *usage.Recall) bool {
 			if r.Agent == s.viewer.Agent && r.Reported {
 				since = s.viewer.Now + 1
 			}
 			return r.Agent == s.viewer.Agent && r.At >= since && r.Query != ""
-		}), nil
+		})
+		// They may span several tasks. If some share a term with this one, the others are not to blame.
+		terms := recall.Terms(task)
+		related := slices.DeleteFunc(slices.Clone(recent), func(r usage.Recall) bool {
+			return !slices.ContainsFunc(recall.Terms(r.Query), func(term string) bool { return slices.Contains(terms, term) })
+		})
+		if len(related) > 0 {
+			return related, nil
+		}
+		if task != "" {
+			return recent[:min(len(recent), 1)], nil
+		}
+		return recent, nil
 	}
 	recalls := make([]usage.Recall, len(named))
 	for i, id := range slices.Backward(named) {

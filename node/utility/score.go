@@ -50,7 +50,7 @@ func (t *Topic) Near(o *Topic) float64 {
 		}
 	}
 	cosine := func(shared, a, b int) float64 { return float64(shared) / math.Sqrt(float64(max(a*b, 1))) }
-	alike := 0.4*cosine(terms, len(t.Terms), len(o.Terms)) + 0.6*cosine(items, len(t.Items), len(o.Items))
+	alike := 0.5*cosine(terms, len(t.Terms), len(o.Terms)) + 0.5*cosine(items, len(t.Items), len(o.Items))
 	return leastNear + (1-leastNear)*alike
 }
 
@@ -129,13 +129,15 @@ func For(query *Topic, results [][]Vote, topic func(ontology.ID) *Topic, now int
 		query      ontology.ID
 		left, next float64
 	}
-	turns, said := map[string]turn{}, make([]says, len(results))
+	turns, said, fit := map[string]turn{}, make([]says, len(results)), make([]float64, len(results))
 	for _, c := range all {
 		// Where some votes were for just this question, those for a neighbouring one give way.
-		weight := c.near * math.Pow(min(1, c.near/nearest), 2)
 		if c.Verdict == ontology.Misled {
-			weight = 1 // what is wrong is so for every question
+			c.near = 1 // what is wrong is so for every question
 		}
+		apt := math.Pow(min(1, c.near/nearest), 2)
+		weight := c.near * apt
+		fit[c.result] = max(fit[c.result], apt)
 		t, seen := turns[c.Voter]
 		if !seen {
 			t.next = 1
@@ -148,7 +150,8 @@ func For(query *Topic, results [][]Vote, topic func(ontology.ID) *Topic, now int
 	}
 	utilities := make([]float32, len(results))
 	for i := range said {
-		utilities[i] = said[i].utility()
+		// No number of votes for a neighbouring question makes up for that.
+		utilities[i] = float32(fit[i]) * said[i].utility()
 	}
 	return utilities
 }
