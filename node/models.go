@@ -25,15 +25,28 @@ type models struct {
 	reranker *embed.Slot[embed.Reranker]
 }
 
-func newModels(index *recall.Index, screener *screener) *models {
-	return &models{
+// A patientModel embeds items only when the power profile allows, and queries at once.
+type patientModel struct {
+	*embed.Model
+	power *governor
+}
+
+func (m patientModel) Items(ctx context.Context, texts []string) ([][]float32, error) {
+	if err := m.power.await(ctx, Power.mayWork); err != nil {
+		return nil, err
+	}
+	return m.Model.Items(ctx, texts)
+}
+
+func newModels(index *recall.Index, screener *screener, power *governor) *models {
+	m := &models{
 		embedder: embed.NewSlot(embed.Open, func(m *embed.Model) error {
 			if m == nil {
 				screener.use(nil)
 				return index.SetEmbedder(nil)
 			}
 			screener.use(m)
-			return index.SetEmbedder(m)
+			return index.SetEmbedder(patientModel{m, power})
 		}),
 		reranker: embed.NewSlot(embed.OpenReranker, func(r *embed.Reranker) error {
 			if r == nil {
@@ -44,6 +57,9 @@ func newModels(index *recall.Index, screener *screener) *models {
 			return nil
 		}),
 	}
+	mayDownload := func(ctx context.Context) error { return power.await(ctx, Power.mayDownload) }
+	m.embedder.BeforeDownload, m.reranker.BeforeDownload = mayDownload, mayDownload
+	return m
 }
 
 func (m *models) close() error {

@@ -56,21 +56,26 @@ func networkConfig(mode string) (config mesh.Config, err error) {
 // follow keeps the network in step with the ledger: up once there are peers,
 // and under the device's present key. A node that cannot listen still remembers
 // and recalls, and its status says why.
-func (w *network) follow() error {
-	invited, err := invitesAwaited(w.node)
-	if err != nil {
-		return err
+func (w *network) follow() {
+	_ = w.step(w.node.life) // before the first call is answered; the worker logs a failure
+	w.node.onUpdate("syncing", news, w.step)
+	governNetwork(w.node)
+}
+
+func (w *network) step(context.Context) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.node.power.wantsNetwork() {
+		w.fault = nil
+		return w.down()
 	}
-	step := func(context.Context) error {
-		if running, _ := w.state(); running == nil && !invited && !hasPeers(w.node.replica.View()) {
-			return nil
+	if w.online == nil && !hasPeers(w.node.replica.View()) {
+		if invited, err := invitesAwaited(w.node); !invited {
+			return err
 		}
-		_, err := w.up()
-		return err
 	}
-	_ = step(w.node.life) // before the first call is answered; the worker logs a failure
-	w.node.onUpdate("syncing", news, step)
-	return nil
+	_, err := w.ensure()
+	return err
 }
 
 func hasPeers(v *replica.View) bool {
@@ -87,10 +92,16 @@ func (w *network) state() (*online, error) {
 	return w.online, w.fault
 }
 
-// up returns the network, starting it if need be, or again if the device has a new key.
+// up returns the network for an act that needs it, whatever the power profile.
 func (w *network) up() (*online, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.node.power.ask()
+	return w.ensure()
+}
+
+// ensure starts the network if need be, or again if the device has a new key.
+func (w *network) ensure() (*online, error) {
 	id := w.node.replica.View().Identity
 	switch {
 	case w.closed:

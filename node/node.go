@@ -37,6 +37,7 @@ type Node struct {
 	index    *indexer
 	models   *models
 	network  *network
+	power    governor
 	served   *audit.Log
 	screener screener
 	tending  tending
@@ -69,7 +70,7 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 		return nil, err
 	}
 	n.closers = append(n.closers, n.store.Close)
-	if err := n.learned.open(n.store); err != nil {
+	if err := errors.Join(n.learned.open(n.store), n.power.open(n)); err != nil {
 		return nil, err
 	}
 	n.closers = append(n.closers, n.learned.used.Save)
@@ -83,7 +84,7 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 	n.closers = append(n.closers, index.Close)
 	n.index = &indexer{Index: index, store: n.store, replica: n.replica}
 	index.SetTexts(n.index.texts)
-	n.models = newModels(index, &n.screener)
+	n.models = newModels(index, &n.screener, &n.power)
 	n.closers = append(n.closers, n.models.close)
 	if n.served, err = audit.Open(home.path(auditDir)); err != nil {
 		return nil, err
@@ -108,9 +109,7 @@ func (n *Node) Start() error {
 	if err := startModels(n); err != nil {
 		return err
 	}
-	if err := n.network.follow(); err != nil {
-		return err
-	}
+	n.network.follow()
 	tendDevices(n)
 	keepSchedule(n)
 	startTending(n)

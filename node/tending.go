@@ -127,6 +127,12 @@ func startTending(n *Node) {
 	})
 	idle, regular := time.NewTimer(idleAfter), time.NewTicker(dreamEvery)
 	stop := n.replica.Watch(func(*replica.Update) { idle.Reset(idleAfter) })
+	dream := func() error {
+		if err := errors.Join(n.learned.used.Save(), n.power.await(n.life, Power.mayWork)); err != nil {
+			return err
+		}
+		return dreamUnasked(n.life, n)
+	}
 	n.workers.Go(func() {
 		defer stop()
 		for saving := time.Tick(time.Minute); ; {
@@ -137,9 +143,9 @@ func startTending(n *Node) {
 			case <-saving:
 				err = n.learned.used.Save()
 			case <-idle.C:
-				err = dreamUnasked(n.life, n)
+				err = dream()
 			case <-regular.C:
-				err = dreamUnasked(n.life, n)
+				err = dream()
 			}
 			if err != nil && n.life.Err() == nil {
 				slog.Error("dreaming", "error", err)

@@ -36,6 +36,9 @@ const loadPatience = 2 * time.Second
 // A Slot keeps one model in service for a long-running program. In the background it
 // downloads and opens the model that was chosen, and tries again while that fails.
 type Slot[M any] struct {
+	// BeforeDownload, if set before the first [Slot.Set], may hold a download back.
+	BeforeDownload func(context.Context) error
+
 	open    func(context.Context, Spec) (*M, error)
 	install func(*M) error
 
@@ -177,6 +180,11 @@ func (s *Slot[M]) try(ctx context.Context, spec Spec) error {
 			s.report(spec, State{Phase: PhaseDownloading, Percent: int(100 * bytes / card.Size)})
 		}
 		progress(0)
+		if s.BeforeDownload != nil {
+			if err := s.BeforeDownload(ctx); err != nil {
+				return err
+			}
+		}
 		if failed := card.Pull(ctx, progress); failed != nil {
 			if errors.Is(err, ErrDamaged) {
 				return errors.Join(err, failed)

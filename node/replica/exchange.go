@@ -54,7 +54,7 @@ func (r *Replica) Tips(pack ontology.PackID) []ledger.Tip {
 	if err != nil {
 		return nil
 	}
-	return p.Logs.Tips()
+	return r.View().whole(pack, p.Logs.Tips())
 }
 
 // Have returns the tips to ask a peer with, given its own.
@@ -63,7 +63,9 @@ func (r *Replica) Have(pack ontology.PackID, theirs []ledger.Tip) ([]ledger.Tip,
 	if err != nil {
 		return nil, err
 	}
-	return p.Logs.Have(r.store, theirs)
+	v := r.View()
+	have, err := p.Logs.Have(r.store, v.whole(pack, slices.Clone(theirs)))
+	return v.whole(pack, have), err
 }
 
 // Gaps returns up to [MaxGaps] bodies that a pack's entries name and that have
@@ -222,6 +224,10 @@ func (r *Replica) Ingest(pack ontology.PackID, from ontology.PersonID, opened le
 		}
 		in.bodies, done, tx.update.Received = opened.Bodies, tx, true
 		for _, e := range opened.Entries {
+			if tx.fill(in, e) {
+				receipt.New++
+				continue
+			}
 			forks := ledger.MaxBranches
 			if e.Person == from {
 				forks = ownForks

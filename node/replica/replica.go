@@ -7,6 +7,7 @@
 package replica
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -56,9 +57,20 @@ type Update struct {
 
 // Open loads the replica of the device that id names.
 func Open(st *store.Store, id *trust.Identity, opts Options) (*Replica, error) {
+	r, err := load(st, id, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%w; run `kith doctor --repair`", err)
+	}
+	return r, r.Update(func(tx *Tx) error { return tx.Introduce(tx.Personal()) })
+}
+
+func load(st *store.Store, id *trust.Identity, opts Options) (*Replica, error) {
 	r := &Replica{store: st, opts: opts, classes: map[string]*Class{}, watchers: map[*func(*Update)]bool{}}
 	v := &View{Identity: id, store: st, finder: newFinder()}
 	if err := v.loadPacks(); err != nil {
+		return nil, err
+	}
+	if err := v.loadHoles(); err != nil {
 		return nil, err
 	}
 	if err := v.loadChoices(); err != nil {
@@ -69,7 +81,7 @@ func Open(st *store.Store, id *trust.Identity, opts Options) (*Replica, error) {
 	}
 	v.finder.extend(v.rows)
 	r.view.Store(v)
-	return r, r.Update(func(tx *Tx) error { return tx.Introduce(v.Personal()) })
+	return r, nil
 }
 
 // View returns the state as it is now.

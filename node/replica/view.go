@@ -28,6 +28,7 @@ type View struct {
 	store    *store.Store
 	packs    map[ontology.PackID]*Pack
 	choices  map[string][]choice
+	holes    holes
 	rows     []row
 	finder   *finder
 	docs     []document

@@ -14,7 +14,11 @@ const scrubPatience = time.Minute
 // Scrub rewrites the store's files so that none holds a deleted value, and
 // returns once the old ones are gone.
 func (s *Store) Scrub(ctx context.Context) error {
-	return s.use(func() error {
+	return s.write(0, func() error {
+		// It writes everything again before the old files go.
+		if err := s.hasRoom(int(s.data.DB.Metrics().Total().TablesSize / 2)); err != nil {
+			return err
+		}
 		names, err := s.fs.List(s.dir)
 		if err != nil {
 			return err

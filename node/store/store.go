@@ -39,10 +39,35 @@ type Store struct {
 	// open is held to read or write. Close takes it for good, as Pebble panics after closing.
 	open            sync.RWMutex
 	written, synced atomic.Uint64
+
+	reopening sync.Mutex // taken before open, by whoever replaces data
+	closed    bool       // guarded by reopening
+	parked    bool       // data only reads; guarded by open
+	parking   atomic.Bool
 }
 
 // Open opens or creates the store in dir. fs is nil for the real file system.
+// On a full disk it opens for reading, and takes writes once there is room.
 func Open(dir string, fs vfs.FS) (*Store, error) {
+	s := &Store{fs: cmp.Or(fs, vfs.Default), dir: dir}
+	if fs == nil {
+		if err := finishSalvage(dir); err != nil {
+			return nil, err
+		}
+	}
+	full := s.hasRoom(0)
+	s.reopening.Lock()
+	err := s.start(full != nil)
+	if s.reopening.Unlock(); err != nil {
+		return nil, errors.Join(full, err)
+	}
+	if err := s.checkFormat(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func options(fs vfs.FS) *pebble.Options {
 	opts := &pebble.Options{
 		FS:                 fs,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
@@ -55,15 +80,7 @@ func Open(dir string, fs vfs.FS) (*Store, error) {
 		L0StopWritesThreshold: 64,
 	}
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	data, err := pebbleds.NewDatastore(dir, pebbleds.WithPebbleOpts(opts))
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{data: data, fs: cmp.Or(fs, vfs.Default), dir: dir}
-	if err := s.checkFormat(); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return opts
 }
 
 func (s *Store) checkFormat() error {
@@ -80,13 +97,23 @@ func (s *Store) checkFormat() error {
 
 // Close waits for the calls under way, and refuses later ones.
 func (s *Store) Close() error {
+	s.reopening.Lock()
+	s.closed = true
+	s.reopening.Unlock()
 	s.open.Lock()
+	if s.parked || s.hasRoom(0) != nil {
+		return s.data.DB.Close() // without the flush, which would wait for room
+	}
 	return s.data.Close()
 }
 
 func (s *Store) use(f func() error) error {
 	if !s.open.TryRLock() {
-		return ErrClosed
+		s.reopening.Lock()
+		open := s.open.TryRLock()
+		if s.reopening.Unlock(); !open {
+			return ErrClosed
+		}
 	}
 	defer s.open.RUnlock()
 	return f()
@@ -143,7 +170,12 @@ func (s *Store) Sync() error {
 	if s.synced.Load() >= need {
 		return nil
 	}
-	err := s.use(func() error { return s.data.Sync(context.Background(), ds.RawKey("/")) })
+	err := s.use(func() error {
+		if s.parked { // parking synced it all
+			return nil
+		}
+		return s.data.Sync(context.Background(), ds.RawKey("/"))
+	})
 	if err == nil {
 		s.synced.Store(need) // a slower caller may lower it, which only costs a sync
 	}

@@ -46,7 +46,11 @@ func (tx *Tx) Commit() error {
 		return tx.err
 	}
 	s, ctx := tx.store, context.Background()
-	return s.use(func() error {
+	size := 0
+	for key, value := range tx.writes {
+		size += len(key) + len(value)
+	}
+	return s.write(size, func() error {
 		batch, err := s.data.Batch(ctx)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/host"
 	ma "github.com/multiformats/go-multiaddr"
 	manet "github.com/multiformats/go-multiaddr/net"
+	"github.com/wlynxg/anet"
 )
 
 const (
@@ -58,11 +59,16 @@ type localAddrs struct {
 
 // refresh reads the interfaces again and reports whether anything changed.
 func (l *localAddrs) refresh(h host.Host) bool {
-	interfaces, err := manet.InterfaceMultiaddrs()
+	found, err := anet.InterfaceAddrs() // net's own is forbidden on Android
 	if err != nil {
 		return false
 	}
-	interfaces = slices.DeleteFunc(interfaces, manet.IsIP6LinkLocal)
+	var interfaces []ma.Multiaddr
+	for _, a := range found {
+		if addr, err := manet.FromNetAddr(a); err == nil && !manet.IsIP6LinkLocal(addr) {
+			interfaces = append(interfaces, addr)
+		}
+	}
 	var addrs []ma.Multiaddr
 	for _, listen := range slices.DeleteFunc(h.Network().ListenAddresses(), throughRelay) {
 		resolved, _ := manet.ResolveUnspecifiedAddress(listen, interfaces) // none, if no interface has the family

@@ -52,7 +52,7 @@ func verifyCommand(a *app) *cobra.Command {
 				a.say("Checked %s and %s: %s.", count(v.Entries, "entry"), count(v.Items, "text"), count(len(v.Problems), "problem"))
 			})
 			if err == nil && !v.OK {
-				return node.Fault("").Errorf("the ledger is damaged, first at %s; keep a copy of this home, and restore a backup", v.Problems[0])
+				return node.Fault("").Errorf("the ledger is damaged, first at %s; run `kith doctor --repair`", v.Problems[0])
 			}
 			return err
 		},

@@ -9,6 +9,7 @@ import (
 
 func init() {
 	page("/packs", showPacks)
+	page("/join", func(v *visit) (view, error) { return view{"Join", "packs", "joining", v.field("link")}, nil })
 	page("/pack/{id}", showPack)
 	act("/packs", func(v *visit) (outcome, error) {
 		pack, err := call(v, node.CreatePack, v.field("name"))

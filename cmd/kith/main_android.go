@@ -1,0 +1,3 @@
+package main
+
+import _ "kith/cmd/internal/phone"

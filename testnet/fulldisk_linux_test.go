@@ -1,0 +1,49 @@
+package testnet
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+func TestAFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
+	disk := t.TempDir()
+	if err := syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=128m"); err != nil {
+		t.Skip("SKIPPED: this test needs the right to mount a tmpfs:", err)
+	}
+	t.Cleanup(func() { _ = syscall.Unmount(disk, syscall.MNT_DETACH) })
+	n, bob := Empty(t), New(t, "Bob")
+	n.Home = filepath.Join(disk, "kith")
+	n.Token = JSON[struct{ Token string }](n, "init", "--name", "Alice", "--token").Token
+	n.Must("pack", "create", "team")
+	n.Invite("team", bob)
+	n.Share("team", "the cache lives in Redis")
+	Agree("team", n, bob)
+
+	filler := filepath.Join(disk, "filler")
+	for _, restart := range []func(){func() {}, n.Kill, func() { n.Must("down") }} {
+		before := n.Remember("stored just before")
+		if err := os.WriteFile(filler, make([]byte, 128<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+			t.Fatal("the disk did not fill:", err)
+		}
+		restart()
+		pid := n.Status().PID
+		n.Refuses(1, "the disk is full", "remember", "there is no room for this")
+		bob.Share("team", "sent while the disk was full")
+		n.Refuses(1, "the disk is full", "promote", before)
+		if got := n.Shell().Recall("cache"); len(got) != 1 || len(n.Recall("room")) != 0 || n.problems()["disk"].Fix == "" {
+			t.Errorf("recall gives %+v, and doctor %v", got, n.problems())
+		}
+		if err := os.Remove(filler); err != nil {
+			t.Fatal(err)
+		}
+		n.Must("promote", before)
+		Agree("team", n, bob)
+		if n.Status().PID != pid {
+			t.Error("the daemon died")
+		}
+	}
+	n.Must("verify")
+}
