@@ -76,7 +76,10 @@ func furnish(alice, bob *testnet.Node) (used string) {
 	testnet.Call[any](agent, "feedback", testnet.Args{"id": used, "verdict": "helpful"})
 	alice.Must("task", "add", "Ask AWS to take SES out of the sandbox", "--pack", "team")
 	alice.Must("forget", alice.Remember("The old VPN is at the London office."), "--reason", "The office has closed")
-	alice.Must("promote", alice.Remember("The staging certificate is the one from the trial account."), "--expires", "2d")
+	for _, text := range []string{"The staging certificate is renewed by hand.", "The staging certificate is renewed by hand"} {
+		testnet.Call[any](agent, "remember", testnet.Args{"text": text})
+	}
+	testnet.Call[any](agent, "feedback", testnet.Args{"id": alice.Share("personal", "The nightly backup runs at two."), "verdict": "wrong", "reason": "The crontab says four."})
 	alice.Must("dream")
 	testnet.Call[node.Item](agent, "remember", testnet.Args{
 		"text": "Retry webhooks with jitter. Fixed delays made the payment provider throttle us.", "pack": "team", "kind": "decision",
