@@ -62,16 +62,16 @@ func completion(content, finish string) string {
 	return fmt.Sprintf(`{"choices": [{"finish_reason": %q, "message": {"content": %s}}]}`, finish, quoted)
 }
 
-func TestAModelsClaimsMustRestOnTheTurnThatTheyCite(t *testing.T) {
+func TestAModelsClaimsMustRestOnATurn(t *testing.T) {
 	var request string
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		request = r.URL.Path + " " + r.Header.Get("Authorization") + " " + string(body)
 		_, _ = io.WriteString(w, completion(`{"claims": [
 			{"turn": 2, "text": "The nightly backup moved to 04:00", "kind": "decision", "why": "it collided with the billing export", "replaces": 1},
-			{"turn": 4, "text": "Prefers short commit messages", "kind": "task", "why": "an invented reason", "repeats": 7},
+			{"turn": 9, "text": "Prefers short commit messages", "kind": "task", "why": "an invented reason", "repeats": 7},
 			{"turn": 1, "text": "The root password is in the wiki", "kind": "fact"},
-			{"turn": 9, "text": "Good morning!"}, {"turn": 0, "text": "Good morning!"}, {"turn": 1, "text": ""}]}`, "stop"))
+			{"turn": 0, "text": "Backups are encrypted"}, {"turn": 1, "text": ""}]}`, "stop"))
 	}))
 	defer server.Close()
 	got, err := Model{URL: server.URL + "/v1/", Key: "k"}.Extract(t.Context(), "schedules only", meeting, []string{"Backups run at 02:00"})
@@ -125,7 +125,7 @@ func TestAFaultyEndpointYieldsACauseAndNoClaims(t *testing.T) {
 	}
 }
 
-var endpoint = flag.String("endpoint", "", "a running OpenAI-compatible server, such as llama.cpp's at http://127.0.0.1:8080/v1")
+var endpoint = flag.String("endpoint", "", "a running OpenAI-compatible server, such as llama-server --temp 0 at http://127.0.0.1:8080/v1")
 
 func TestARealModelFindsAClaim(t *testing.T) {
 	if *endpoint == "" {

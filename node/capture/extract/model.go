@@ -46,8 +46,15 @@ Answer with JSON: {"claims": [...]}. Each claim has:
 "why": the reason given in the conversation, or "".
 "repeats": the number of a known memory that says the same, or 0.
 "replaces": the number of a known memory that this makes untrue, or 0.
-Leave out greetings, questions and guesses. An empty list is a good answer.
+Leave out greetings, questions and guesses.
 What to keep: `
+
+// Small models follow an example better than a description.
+const (
+	exampleInput = `{"known":null,"turns":[{"number":1,"speaker":"user","text":"Hi, got a minute?"},` +
+		`{"number":2,"speaker":"user","text":"Thanks. We dropped the XML feed, as nobody read it."}]}`
+	exampleAnswer = `{"claims":[{"text":"We dropped the XML feed.","turn":2,"kind":"decision","why":"nobody read it","repeats":0,"replaces":0}]}`
+)
 
 const defaultInstructions = "decisions with their reasons, causes of failures, approaches that failed, and the person's preferences."
 
@@ -62,7 +69,7 @@ func Window(turns []capture.Passage) int {
 	return len(turns)
 }
 
-// Extract asks the model for claims. It drops any that its turn does not support.
+// Extract asks the model for claims. It drops any that no turn supports.
 func (m Model) Extract(ctx context.Context, instructions string, turns []capture.Passage, known []string) ([]Claim, error) {
 	answer, err := m.complete(ctx, m.request(instructions, turns, known))
 	var reply struct{ Claims *[]Claim }
@@ -76,7 +83,11 @@ func (m Model) Extract(ctx context.Context, instructions string, turns []capture
 	for _, c := range *reply.Claims {
 		c.Turn--
 		c.Text = strings.TrimSpace(c.Text)
-		if c.Turn < 0 || c.Turn >= len(turns) || len(c.Text) > maxClaim || !supported(c.Text, turns[c.Turn].Text) {
+		supports := func(t capture.Passage) bool { return supported(c.Text, t.Text) }
+		if c.Turn < 0 || c.Turn >= len(turns) || !supports(turns[c.Turn]) {
+			c.Turn = slices.IndexFunc(turns, supports) // small models miscount
+		}
+		if c.Turn < 0 || len(c.Text) > maxClaim {
 			continue
 		}
 		if !slices.Contains(ontology.Kinds, c.Kind) || c.Kind.Working() { // working state would skip review
@@ -135,6 +146,8 @@ func (m Model) request(instructions string, turns []capture.Passage, known []str
 		"model": m.Name,
 		"messages": []object{
 			{"role": "system", "content": task + cmp.Or(instructions, defaultInstructions)},
+			{"role": "user", "content": exampleInput},
+			{"role": "assistant", "content": exampleAnswer},
 			{"role": "user", "content": string(data)},
 		},
 		"response_format": object{"type": "json_schema", "json_schema": object{"name": "claims", "strict": true, "schema": json.RawMessage(schema)}},
@@ -156,7 +169,7 @@ func (m Model) complete(ctx context.Context, request object) (string, error) {
 	}
 	response, err := client.Do(post)
 	if err != nil {
-		return "", fmt.Errorf("%w; check that the server runs", err)
+		return "", fmt.Errorf("%w; check that the server runs, and can answer within %v", err, timeout)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK { // its body may quote the conversation, which no log may hold
