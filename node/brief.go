@@ -195,7 +195,7 @@ func (s *Session) overridden(key string, st *ontology.Standing) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	others, err := s.findAll(ids)
+	others, err := s.findRecallable(ids)
 	return slices.ContainsFunc(others, func(o found) bool {
 		if o.sight < ontology.Recallable || !guides(o.Standing) {
 			return false

@@ -183,7 +183,7 @@ func (s *Session) rivals(rec *replica.Record, st *ontology.Standing, key string)
 			}
 		}
 	}
-	others, err := s.findAll(slices.DeleteFunc(ids, func(id ontology.ID) bool { return id == rec.ID }))
+	others, err := s.findRecallable(slices.DeleteFunc(ids, func(id ontology.ID) bool { return id == rec.ID }))
 	for _, o := range others {
 		there := o.In(st.Pack)
 		if there != nil && there.Tier.Reviewed() && s.viewer.Sees(there) == ontology.Recallable && overlap(st, there) && !keptBoth(rec, o.ID) {
@@ -191,6 +191,13 @@ func (s *Session) rivals(rec *replica.Record, st *ontology.Standing, key string)
 		}
 	}
 	return rivals, err
+}
+
+// findRecallable passes quickly over the many items that a key may have had.
+func (s *Session) findRecallable(ids []ontology.ID) ([]found, error) {
+	return s.findAll(slices.DeleteFunc(ids, func(id ontology.ID) bool {
+		return !s.view.Holds(id, func(c *replica.Class) bool { return s.recallable(c) != nil })
+	}))
 }
 
 // overlap reports whether two items are ever true at once.

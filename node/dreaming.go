@@ -152,20 +152,27 @@ func (p *dreaming) carryOut() error {
 		}
 	}
 	p.steps = done
-	if len(p.keys) == 0 && len(p.changed) == 0 {
-		return nil
+	own := p.store.Begin() // only a pass writes these, so other writers need not wait
+	for key, value := range p.keys {
+		own.Put(key, value)
 	}
-	return p.update(func(tx *replica.Tx) error {
-		for key, value := range p.keys {
-			tx.Store.Put(key, value)
-		}
-		for _, c := range p.changed {
-			if now, _ := tx.Store.Get(c.key); slices.Equal(now, c.value) { // a failed read fails the commit
-				tx.Store.Put(c.key, nil)
+	if err := own.Commit(); err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(p.changed, batchSize) {
+		err := p.update(func(tx *replica.Tx) error {
+			for _, c := range batch {
+				if now, _ := tx.Store.Get(c.key); slices.Equal(now, c.value) { // a failed read fails the commit
+					tx.Store.Put(c.key, nil)
+				}
 			}
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func stillValid(tx *replica.Tx, steps []step, written map[ontology.ID]bool) (valid []step, err error) {

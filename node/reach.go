@@ -149,7 +149,8 @@ func (r *reach) visitKin(f found, body *ontology.Item) error {
 			return err
 		}
 		// What a person approved goes only in an erasure.
-		if other != nil && (r.erase || !o.Tier.Reviewed()) && (text.QuotedBy(other.Text) || text.QuotedBy(other.Excerpt) || text.Within(other.Why)) {
+		if other != nil && (r.erase || !o.Tier.Reviewed()) && (o.Tier == ontology.Claim && madeByDream(o.Record) ||
+			text.QuotedBy(other.Text) || text.QuotedBy(other.Excerpt) || text.Within(other.Why)) {
 			r.add(o.ID)
 		}
 	}

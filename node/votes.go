@@ -135,7 +135,11 @@ func (s *Session) serve(recallID, query string, ranked, others []Item) {
 	for i := range items {
 		it := &items[i]
 		if cost += recall.Tokens(it.Text) + recall.Tokens(it.Why); i < maxCounted {
-			r.Items, r.Gists = append(r.Items, it.id), append(r.Gists, gistHash(it.Text, millis(it.At)))
+			var gist uint64 // a passage may well become a claim
+			if it.Tier != ontology.Information.String() {
+				gist = gistHash(it.Text, millis(it.At))
+			}
+			r.Items, r.Gists = append(r.Items, it.id), append(r.Gists, gist)
 		}
 	}
 	r.Ranked = min(len(ranked), len(r.Items))

@@ -38,3 +38,15 @@ func TestLikelyConflicts(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuotationIsFoundInAnyScript(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"The customer lives on the hill road", "Note: customer lives on the Hill"}: true,
+		{"我们下周迁移数据库到新集群", "摘要：迁移数据库…"}:                                              true,
+		{"The customer lives on the hill road", "The customer needs a van"}:         false,
+	} {
+		if NewText(pair[0]).QuotedBy(pair[1]) != want {
+			t.Errorf("%q: want %v", pair, want)
+		}
+	}
+}

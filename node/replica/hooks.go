@@ -14,6 +14,12 @@ func (v *View) RowAt(n int) (Row, bool) {
 	return v.rows[n].load(), true
 }
 
+// Holds reports whether f holds for an item's class, without reading its record.
+func (v *View) Holds(id ontology.ID, f func(*Class) bool) bool {
+	n, ok := v.finder.row(id)
+	return ok && n < len(v.rows) && f(v.rows[n].class.Load())
+}
+
 // OnCommit runs f if the transaction commits, before the next one begins.
 func (tx *Tx) OnCommit(f func()) { tx.committed = append(tx.committed, f) }
 
