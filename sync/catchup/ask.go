@@ -135,6 +135,9 @@ func (l *link) ask(ctx context.Context, c network.Conn, skip int, urgent bool) (
 	if r.news, err = l.receive(ctx, stream, patience+time.Duration(lead(mine, nil))*time.Millisecond); err == nil && yield {
 		err = errYielded
 	}
+	if err == nil && st.Agreed {
+		l.settle(c, epoch)
+	}
 	return r, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"golang.org/x/time/rate"
 
@@ -27,6 +28,7 @@ type link struct {
 	stop  context.CancelFunc
 	due   signal        // tips should be compared
 	told  atomic.Uint64 // the mark of the addresses that it has been told
+	level atomic.Uint32 // this device's epoch when an exchange last found the two agreed
 
 	asks, waste      *rate.Limiter
 	pulling, serving turn
@@ -170,6 +172,14 @@ func (l *link) learn(tips []ledger.Tip, agreed bool) {
 	l.theirs, l.compared = tips, time.Now()
 	if agreed {
 		l.refused = nil
+	}
+}
+
+// settle notes an exchange that found the two agreed, which saves the next one
+// if nothing changes. It says nothing of a copy on another connection.
+func (l *link) settle(c network.Conn, epoch uint32) {
+	if conns := mesh.Conns(l.p.s.mesh.Host(), l.peer); len(conns) == 1 && conns[0] == c {
+		l.level.Store(epoch)
 	}
 }
 

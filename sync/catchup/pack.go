@@ -113,7 +113,9 @@ func (p *pack) run() {
 		case <-compare:
 			compare = nil
 			for _, l := range p.connected() {
-				l.due.raise()
+				if l.level.Load() != p.epoch.Load() || l.told.Load() != p.s.mesh.Mark() {
+					l.due.raise()
+				}
 			}
 			for _, c := range p.s.allCouriers() {
 				c.due.raise()

@@ -88,7 +88,13 @@ func (l *link) answer(stream network.Stream, hello *opening) error {
 	if st.Agreed || w.Send { // only then does the asker know every member
 		last.Sightings = l.p.sightings(l)
 	}
-	return send(last)
+	if err := send(last); err != nil {
+		return err
+	}
+	if st.Agreed {
+		l.settle(stream.Conn(), epoch)
+	}
+	return nil
 }
 
 // askBack starts an exchange the other way, if the asker may have something for this device.

@@ -41,7 +41,11 @@ func Start(ctx context.Context, h host.Host, known func(peer.ID) bool) (*Gossip,
 		return nil, err
 	}
 	g := &Gossip{self: h.ID(), meet: meet}
+	// The author sends to every member that it reaches, so each copy forwarded is mostly waste.
+	params := pubsub.DefaultGossipSubParams()
+	params.D, params.Dlo, params.Dhi, params.Dscore, params.Dout = 2, 1, 3, 1, 0
 	g.router, err = pubsub.NewGossipSub(ctx, private,
+		pubsub.WithGossipSubParams(params),
 		// Entries carry their own signatures.
 		pubsub.WithMessageSignaturePolicy(pubsub.StrictNoSign),
 		pubsub.WithNoAuthor(),

@@ -128,6 +128,13 @@ func (m *Mesh) Sightings(ids []peer.ID, since uint64) (news []Sighting, mark uin
 	return news, m.book.version
 }
 
+// Mark is what [Mesh.Sightings] would return now. It changes with any address.
+func (m *Mesh) Mark() uint64 {
+	m.book.mu.Lock()
+	defer m.book.mu.Unlock()
+	return m.book.version
+}
+
 // Hear takes a member's word for where other members are, and tries it at once.
 func (m *Mesh) Hear(news []Sighting) {
 	for _, s := range news {

@@ -34,6 +34,7 @@ func (m *Mesh) Connect(ctx context.Context, id peer.ID, addrs []ma.Multiaddr, vi
 				cancel()
 				return
 			}
+			m.log.Debug("a dial failed", "at", place, "error", err)
 			mu.Lock()
 			defer mu.Unlock()
 			tried[explain(err)] = append(tried[explain(err)], place)

@@ -10,8 +10,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"kith/ledger"
+	"kith/node/replica"
 	"kith/ontology"
 	"kith/sync/mesh"
+	"kith/trust"
 )
 
 // sent returns the bytes that this process's open TCP connections have sent, TLS and framing included.
@@ -32,14 +35,38 @@ func settle(nodes int) {
 	}
 }
 
+// hand passes entries on with no network.
+func hand(pack ontology.PackID, from, to *device) {
+	ok(from.t, from.Serve(from.t.Context(), pack, must(to.Have(pack, from.Tips(pack))), nil, func(b ledger.Bundle) error {
+		_, err := to.Ingest(pack, from.id.Person(), b.Open())
+		return err
+	}))
+}
+
 func meshed(b *testing.B, n int) (ontology.PackID, []*device) {
-	names := make([]string, n)
-	for i := range names {
-		names[i] = fmt.Sprint("Member ", i)
+	d := []*device{newPerson(b, "Owner")}
+	pack := d[0].create("orchard")
+	for len(d) < n {
+		d = append(d, newPerson(b, fmt.Sprint("Member ", len(d))))
+		d[0].change(pack, trust.KindGrant, trust.Change{Certs: []trust.Cert{d[len(d)-1].id.Cert}, Rank: trust.Writer})
 	}
-	pack, d := team(b, names...)
+	// Everyone has a log, and starts out agreed: the joining is not what is timed.
+	for _, each := range d[1:] {
+		each.update(func(tx *replica.Tx) error { return tx.Follow(pack, "orchard", ontology.ViaToken) })
+		hand(pack, d[0], each)
+		each.share(pack, "Hello")
+		hand(pack, each, d[0])
+	}
+	for _, each := range d[1:] {
+		hand(pack, d[0], each)
+	}
+	for i, each := range d {
+		each.up()
+		for _, earlier := range d[:i] {
+			each.dial(earlier)
+		}
+	}
 	for _, each := range d {
-		each.share(pack, "Everyone has a log")
 		eventually(b, "all are connected", func() bool { return len(each.mesh.Host().Network().Peers()) == n-1 })
 	}
 	agree(b, pack, d...)
@@ -54,7 +81,7 @@ func BenchmarkFanOut(b *testing.B) {
 		b.Run(strconv.Itoa(n), func(b *testing.B) {
 			pack, d := meshed(b, n)
 			var ms, bytes []float64
-			for i, text := range texts(9) {
+			for i, text := range texts(5) {
 				before, began := sent(), time.Now()
 				id := d[i%n].share(pack, text)
 				for _, each := range d {
