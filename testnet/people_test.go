@@ -223,3 +223,30 @@ func TestTheRecoveryCodeMakesANewHomeTheMainDevice(t *testing.T) {
 		t.Errorf("Alice is %q, her old item %q, the thief's %q", fresh.roleOf("Alice"), fresh.stateOf(old), bob.stateOf(stolen))
 	}
 }
+
+func TestALinkedDeviceRecoversFromAStolenMainOne(t *testing.T) {
+	team := newTeamOf(t, "Alice", "Bob")
+	alice, laptop := team[0], team[1]
+	phone := laptop.linked()
+	Agree("team", alice, laptop, phone)
+
+	// The thief takes Bob out of the pack, so that its members refuse all of his devices.
+	stop(phone)
+	laptop.Must("pack", "leave", "team")
+	Until(t, "Alice hears that Bob left", func() bool { return alice.roleOf("Bob") == "left" })
+	stop(laptop)
+
+	typing := phone.Terminal("device", "recover")
+	typing.Answer("recovery code", strings.ToLower(laptop.RecoveryCode)+"\r")
+	typing.Answer("kith device revoke --older", "")
+	if typing.Wait() != 0 {
+		t.Fatal("the code was not taken")
+	}
+	revoking := phone.Terminal("device", "revoke", "--older")
+	revoking.Answer("[y/N]", "y\n")
+	revoking.Answer("Revoked.", "")
+	alice.awaitState(phone.Share("team", "back in"), "quarantined")
+	if left := phone.awaitWarning("lapsed"); alice.roleOf("Bob") != "writer" || !strings.Contains(left.Command, "pack leave") {
+		t.Errorf("Bob is %q, and is told %+v", alice.roleOf("Bob"), left)
+	}
+}

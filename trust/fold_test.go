@@ -108,6 +108,7 @@ func TestMembership(t *testing.T) {
 		"a member who is handed the pack while leaving stays": `
 			1  <- all  B: remove B
 			h          A: handover B
+			2  <- h    B: promote
 			= A admin, B owner, C writer`,
 
 		"a former owner cannot take the pack back, nor a removal, by revoking": `

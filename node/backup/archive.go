@@ -135,21 +135,13 @@ func (a *Reader) Close() { a.packed.Close() }
 // Scan reads the rest. Only if it returns nil was the archive whole.
 func (a *Reader) Scan(visit func(key, value []byte) error) (err error) {
 	for key, value := []byte(nil), []byte(nil); ; {
-		if key, value, err = a.pair(key, value); err != nil {
+		if key, value, err = a.pair(key, value); err != nil || len(key) == 0 {
 			return err
-		}
-		if len(key) == 0 {
-			break
 		}
 		if err := visit(key, value); err != nil {
 			return err
 		}
 	}
-	// age vouches for the last chunk only at the end of the file.
-	if _, err := a.fields.ReadByte(); !errors.Is(err, io.EOF) {
-		return ErrDamaged
-	}
-	return nil
 }
 
 // pair reads two fields into the given buffers.

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	histories = flag.Int("histories", 200, "how many histories to simulate")
+	histories = flag.Int("histories", 300, "how many histories to simulate")
 	first     = flag.Uint64("first", 1, "the seed of the first history")
 	only      = flag.Uint64("seed", 0, "simulate only this history, and tell it")
 )
