@@ -160,3 +160,11 @@ func TestWhoSeesWhat(t *testing.T) {
 		}
 	}
 }
+
+func TestAPeerCannotDecideForMe(t *testing.T) {
+	for _, action := range []Action{Assert, Withdraw, Admit, Reject, Reopen, Forget, Capture, Doubt, Merge, Fade, Keep, Feedback, Supersede, Explain} {
+		if action.BelongsIn(team, me) || action.BelongsIn(Personal(mallory), me) {
+			t.Errorf("a peer's %s entry would count", action)
+		}
+	}
+}
