@@ -68,8 +68,8 @@ func create(home Home, id *trust.Identity, withToken bool) (_ Created, err error
 		return Created{}, err
 	}
 	n, err := Open(home, Options{})
-	if err != nil {
-		return Created{}, err
+	if err != nil { // keys whose recovery code nobody has seen must not stay
+		return Created{}, errors.Join(err, os.Remove(home.keyFile()), os.RemoveAll(home.path(storeDir)))
 	}
 	defer func() { err = errors.Join(err, n.Close()) }()
 	created := describeHome(home, id)

@@ -16,18 +16,30 @@ func TestAFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 	t.Cleanup(func() { _ = syscall.Unmount(disk, syscall.MNT_DETACH) })
 	n, bob := Empty(t), New(t, "Bob")
 	n.Home = filepath.Join(disk, "kith")
+	filler := filepath.Join(disk, "filler")
+	fill := func() {
+		if err := os.WriteFile(filler, make([]byte, 128<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+			t.Fatal("the disk did not fill:", err)
+		}
+	}
+	leave := func(megabytes int64) {
+		if err := os.Truncate(filler, (128-megabytes)<<20); err != nil {
+			t.Fatal(err)
+		}
+	}
+	fill()
+	leave(20)
+	n.Refuses(1, "the disk is full", "init", "--name", "Alice")
+	leave(128)
 	n.Token = JSON[struct{ Token string }](n, "init", "--name", "Alice", "--token").Token
 	n.Must("pack", "create", "team")
 	n.Invite("team", bob)
 	n.Share("team", "the cache lives in Redis")
 	Agree("team", n, bob)
 
-	filler := filepath.Join(disk, "filler")
 	for _, restart := range []func(){func() {}, n.Kill, func() { n.Must("down") }} {
 		before := n.Remember("stored just before")
-		if err := os.WriteFile(filler, make([]byte, 128<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
-			t.Fatal("the disk did not fill:", err)
-		}
+		fill()
 		restart()
 		pid := n.Status().PID
 		n.Refuses(1, "the disk is full", "remember", "there is no room for this")
@@ -36,9 +48,7 @@ func TestAFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 		if got := n.Shell().Recall("cache"); len(got) != 1 || len(n.Recall("room")) != 0 || n.problems()["disk"].Fix == "" {
 			t.Errorf("recall gives %+v, and doctor %v", got, n.problems())
 		}
-		if err := os.Remove(filler); err != nil {
-			t.Fatal(err)
-		}
+		leave(128)
 		n.Must("promote", before)
 		Agree("team", n, bob)
 		if n.Status().PID != pid {

@@ -42,10 +42,14 @@ func Empty(t testing.TB) *Node {
 	return n
 }
 
-// New returns the node of a new person.
+// New returns the node of a new person. If KITH_TEST_BOB names a program, Bob
+// runs that, so that two builds meet.
 func New(t testing.TB, name string) *Node {
 	t.Helper()
 	n := Empty(t)
+	if name == "Bob" {
+		n.Program = os.Getenv("KITH_TEST_BOB")
+	}
 	n.Created = JSON[node.Created](n, "init", "--name", name, "--token")
 	return n
 }

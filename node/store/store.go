@@ -58,7 +58,9 @@ func Open(dir string, fs vfs.FS) (*Store, error) {
 	full := s.hasRoom(0)
 	s.reopening.Lock()
 	err := s.start(full != nil)
-	if s.reopening.Unlock(); err != nil {
+	if s.reopening.Unlock(); errors.Is(err, pebble.ErrDBDoesNotExist) {
+		return nil, cmp.Or(full, err)
+	} else if err != nil {
 		return nil, errors.Join(full, err)
 	}
 	if err := s.checkFormat(); err != nil {

@@ -70,6 +70,20 @@ func TestADaemonThatWasUpgradedInPlaceKeepsItsProcess(t *testing.T) {
 	}
 }
 
+func TestAnOpenedLinkAsksBeforeItJoins(t *testing.T) {
+	alice, bob := New(t, "Alice"), New(t, "Bob")
+	alice.Must("pack", "create", "team")
+	link := JSON[struct{ Link string }](alice, "invite", "--pack", "team").Link
+	for _, answer := range []string{"n\n", "y\n"} {
+		window := bob.Terminal("open", "--", link)
+		window.Answer("Join?", answer)
+		window.Answer("Press Enter", "\n")
+		if status, joined := window.Wait(), bob.Digest("team") != ""; joined != (answer == "y\n") || joined != (status == 0) {
+			t.Errorf("after %q: status %d, joined %v", answer, status, joined)
+		}
+	}
+}
+
 func TestAServiceMakesNoHomeAndALinkNeedsAPerson(t *testing.T) {
 	Empty(t).Refuses(1, "kith init", "up", "--service")
 	New(t, "Alice").Refuses(1, "only a person", "open", "--", "kith://join/abc")
