@@ -18,7 +18,7 @@ func TestAFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 	n.Home = filepath.Join(disk, "kith")
 	filler := filepath.Join(disk, "filler")
 	fill := func() {
-		if err := os.WriteFile(filler, make([]byte, 128<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		if err := os.WriteFile(filler, make([]byte, 129<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 			t.Fatal("the disk did not fill:", err)
 		}
 	}
