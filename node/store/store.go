@@ -82,6 +82,8 @@ func options(fs vfs.FS) *pebble.Options {
 		L0StopWritesThreshold: 64,
 	}
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	// The default wakes ten times a second, in case more may run at once. Here only one ever does.
+	opts.Experimental.CompactionScheduler = pebble.NewConcurrencyLimitSchedulerWithNoPeriodicGrantingForTest()
 	return opts
 }
 
