@@ -120,7 +120,7 @@ func TestEveryPageFitsAndIsAccessible(t *testing.T) {
 		{"forgotten", "forgotten", "", "The office has closed"},
 		{"devices", "devices", "Make a link", "kith device join"},
 		{"more", "more", "", "Notifications"},
-		{"missing", "item/0000000", "", "No item matches"},
+		{"missing", "item/0000000", "", "has no such item"},
 		{"signed-out", "../", "", "kith ui"},
 	} {
 		b.visit(p.path)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"slices"
 
 	"kith/node"
@@ -39,6 +40,9 @@ type itemPage struct {
 
 func showItem(v *visit) (view, error) {
 	story, err := call(v, node.Why, v.PathValue("id"))
+	if known, ok := errors.AsType[*node.Error](err); ok && known.Fault == node.NotFound {
+		err = node.NotFound.Errorf("this device has no such item; try Search")
+	}
 	if err != nil {
 		return view{}, err
 	}
