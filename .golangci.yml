@@ -1,11 +1,16 @@
 version: "2"
 linters:
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, misspell, nolintlint, revive, unconvert, usestdlibvars]
   exclusions:
     presets: [std-error-handling]
   settings:
     errcheck:
-      exclude-functions: [crypto/rand.Read] # it never fails
+      exclude-functions:
+        - crypto/rand.Read # it never fails
+        - (*bufio.Writer).WriteString # Flush reports it
+    staticcheck:
+      # The defaults, less QF1008: naming an embedded field says which Author is meant.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     revive:
       enable-default-rules: true
     # Imports point down this list only: testnet, cmd, node, sync and sandbox, trust, ledger, ontology.

@@ -48,18 +48,18 @@ func markOn(f found, other ontology.ID) ontology.Target {
 }
 
 // doubt asks the person to look at an item, unless they are being asked the same already.
-func (s *Session) doubt(tx *replica.Tx, f found, cause ontology.Cause, other ontology.ID, reason string) (bool, error) {
+func (s *Session) doubt(tx *replica.Tx, f found, cause ontology.Cause, other ontology.ID, reason string) error {
 	open := f.Marks(ontology.Doubt, s.view.Me())
 	if slices.ContainsFunc(open, func(e *ontology.Event) bool { return e.Cause == cause && e.Other == other }) ||
 		len(open) >= maxDoubts && cause != ontology.Wrong {
-		return false, nil
+		return nil
 	}
 	note, bodies, err := s.noteOf(reason)
 	if err != nil {
-		return false, err
+		return err
 	}
 	act := ontology.Act{Targets: []ontology.Target{markOn(f, other)}, Pack: f.Pack, Cause: cause, Note: note, Agent: s.viewer.Agent, Via: s.via}
-	return true, tx.Act(tx.Personal(), ontology.Doubt, act, bodies...)
+	return tx.Act(tx.Personal(), ontology.Doubt, act, bodies...)
 }
 
 // twoSided reports whether a doubt lasts only while its other side is in recall.

@@ -241,7 +241,7 @@ func (x *extraction) propose(cause ontology.Cause, about, other ontology.ID) err
 	return x.update(func(tx *replica.Tx) error {
 		f, err := x.find(about)
 		if err == nil && f.sight == ontology.Recallable {
-			_, err = x.doubt(tx, f, cause, other, "suggested by the extraction model")
+			err = x.doubt(tx, f, cause, other, "suggested by the extraction model")
 		}
 		return err
 	})

@@ -52,7 +52,7 @@ func Feedback(_ context.Context, s *Session, req FeedbackRequest) (out Credited,
 			return err
 		}
 		out.Doubted = f.ID.Short()
-		_, err = s.doubt(tx, f, ontology.Wrong, ontology.ID{}, req.Reason)
+		err = s.doubt(tx, f, ontology.Wrong, ontology.ID{}, req.Reason)
 		return err
 	})
 	return out, err

@@ -156,17 +156,18 @@ func (s *Session) echoed(it *ontology.Item, pack ontology.PackID, named bool) (*
 		return nil, nil
 	}
 	gist := gistHash(it.Text, it.At)
-	for _, r := range s.learned.used.Find(1, func(r *usage.Recall) bool { return r.Agent == s.viewer.Agent && slices.Contains(r.Gists, gist) }) {
-		f, err := s.find(r.Items[slices.Index(r.Gists, gist)])
-		if err != nil || f.sight < ontology.Recallable || f.Tier < ontology.Claim || named && f.Pack != pack {
-			return nil, err
-		}
-		old, err := s.view.Item(f.ID)
-		adds := func(now, before string) bool { return now != "" && now != before }
-		if old == nil || adds(it.Why, old.Why) || adds(it.Key, old.Key) || adds(it.Thread, old.Thread) || it.Kind != ontology.Fact && it.Kind != old.Kind {
-			return nil, err
-		}
-		return &f, nil
+	served := s.learned.used.Find(1, func(r *usage.Recall) bool { return r.Agent == s.viewer.Agent && slices.Contains(r.Gists, gist) })
+	if len(served) == 0 {
+		return nil, nil
 	}
-	return nil, nil
+	f, err := s.find(served[0].Items[slices.Index(served[0].Gists, gist)])
+	if err != nil || f.sight < ontology.Recallable || f.Tier < ontology.Claim || named && f.Pack != pack {
+		return nil, err
+	}
+	old, err := s.view.Item(f.ID)
+	adds := func(now, before string) bool { return now != "" && now != before }
+	if old == nil || adds(it.Why, old.Why) || adds(it.Key, old.Key) || adds(it.Thread, old.Thread) || it.Kind != ontology.Fact && it.Kind != old.Kind {
+		return nil, err
+	}
+	return &f, nil
 }

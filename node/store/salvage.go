@@ -110,7 +110,7 @@ func seekPast(it *pebble.Iterator, last []byte) bool {
 	var beyond []byte
 	for i := len(last) - 1; i >= 0 && beyond == nil; i-- {
 		for b := last[i] + 1; b <= 0x80 && beyond == nil; b++ {
-			if key := append(last[:i:i], b); it.SeekGE(key) || it.Error() == nil {
+			if key := slices.Concat(last[:i], []byte{b}); it.SeekGE(key) || it.Error() == nil {
 				beyond = key
 			}
 		}
