@@ -223,3 +223,15 @@ func TestStatsCountUseAcrossARestart(t *testing.T) {
 		t.Errorf("%+v", s)
 	}
 }
+
+func TestADigestKeepsNoExpiredClaimInRecall(t *testing.T) {
+	r := newRig(t, "alice")
+	for _, text := range []string{"Linking is quick", "Tests take half", "The runner has little memory", "Docker pulls are slow", "Now it takes four minutes"} {
+		do(r, "coder", Remember, RememberRequest{Text: text, Thread: "slow builds"})
+	}
+	do(r, "coder", Remember, RememberRequest{Text: "Merges are frozen", Thread: "slow builds", Until: r.now().Add(5 * day)})
+	r.wait(2 * day)
+	r.dreams(map[Deed]int{Digested: 1})
+	r.wait(4 * day)
+	r.recalls("coder", "merges frozen")
+}

@@ -110,6 +110,9 @@ func (p *dreaming) fold(t thread) error {
 		if f.sight < ontology.Recallable || f.Tier != ontology.Claim || f.Standing.Kind.Working() || f.Doubted || p.merged[f.ID] || madeByDream(f.Record) {
 			continue
 		}
+		if f.Standing.From != 0 || f.Expires != 0 {
+			continue // a digest would go on saying it outside its period
+		}
 		body, err := p.view.Item(f.ID)
 		if body == nil {
 			return err

@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -77,6 +78,9 @@ func document(v *replica.View, n uint32) (recall.Doc, error) {
 	}
 	pack := row.Standings[0].Pack
 	doc := recall.Doc{Text: it.Text, Why: it.Why, Speaker: it.Speaker, Turn: int(it.Turn), At: timeOf(row.At)}
+	if it.Key != "" || it.From != 0 || it.Until != 0 {
+		doc.Subject = fmt.Sprintf("%d %d %s", it.From, it.Until, it.Key)
+	}
 	if it.Thread != "" {
 		doc.Thread = pack.Short() + it.Author.Short() + it.Thread
 	}

@@ -52,6 +52,7 @@ func TestTwoPeriodsStayTwo(t *testing.T) {
 	if d := do(r, person, Dream, DreamRequest{}); len(d.Changes) > 0 {
 		t.Errorf("a dream changed %+v", d.Changes)
 	}
+	r.inOrder("both periods", do(r, "coder", Recall, RecallRequest{Query: "Dana"}).Results, "Dana is on call", "Dana is on call")
 	r.wait(2 * 365 * day)
 	for m, want := range map[time.Month]int{time.March: 1, time.April: 0, time.June: 1} {
 		got := do(r, "coder", Recall, RecallRequest{Query: "Dana", Filters: Filters{AsOf: month(m).Add(day)}}).Results
@@ -165,4 +166,19 @@ func TestDecisionsAndVotesOrderTheInbox(t *testing.T) {
 	r.promotes(PromoteRequest{}, r.claims("careful", "sense"))
 	r.votes("new", "proven", helped, "helpful", 1)
 	r.inOrder("the inbox", do(r, person, Inbox, InboxRequest{}).Items, "proven", "first", "second", "third")
+}
+
+func TestARecallHidesNoDifferentFactAsADuplicate(t *testing.T) {
+	for _, pair := range [][2]RememberRequest{
+		{{Text: "The port is 8080", Key: "api port"}, {Text: "The port is 8080", Key: "admin port"}},
+		{{Text: "Copy it with -r"}, {Text: "Copy it with -R"}},
+		{{Text: "The link carries 40 Mb"}, {Text: "The link carries 40 MB"}},
+	} {
+		r := newRig(t, "alice")
+		do(r, "coder", Remember, pair[0])
+		do(r, "coder", Remember, pair[1])
+		if got := do(r, "coder", Recall, RecallRequest{Query: pair[0].Text}).Results; len(got) != 2 {
+			t.Errorf("of %+v, a recall gave %q", pair, textsOf(got))
+		}
+	}
 }

@@ -9,6 +9,7 @@ func TestOnlyTheSameClaimHasTheSameGist(t *testing.T) {
 		{"Retries are safe", "Retries are not safe"}, {"You can retry", "You can't retry"}, {"x == y", "x != y"},
 		{"Pass -r", "Pass -R"}, {"It takes 5 Mb", "It takes 5 MB"}, {"Use C", "Use C++"}, {"It works", "It works?"},
 		{"Choose plan A", "Choose plan"}, {"可以重试", "不可以重试"}, {"Edit Makefile.am", "Edit makefile.am"},
+		{"The link carries 40 Mbps", "The link carries 40 MBps"},
 	} {
 		if Gist(pair[0], 0) == Gist(pair[1], 0) {
 			t.Errorf("%q would be merged with %q", pair[0], pair[1])

@@ -19,16 +19,16 @@ import (
 // "This week" is another week on another day, so at counts where a text tells time.
 func Gist(text string, at int64) string {
 	var gist strings.Builder
-	dated := false
+	dated, unit := false, false
 	for word := range strings.FieldsSeq(strings.TrimSuffix(strings.TrimSpace(text), ".")) {
 		bare := strings.TrimRight(word, ",.;:!?")
 		lower := strings.ToLower(bare)
 		dated = dated || recall.TimeWord(lower) || lower == "now"
-		// -r is not -R, and Mb is not MB.
-		if plain := !strings.ContainsFunc(bare, func(r rune) bool { return !unicode.IsLetter(r) }); plain && (len(bare) > 2 || gist.Len() == 0) {
+		// -r is not -R, Mb is not MB, and 5 Mbps is not 5 MBps.
+		if plain := !strings.ContainsFunc(bare, func(r rune) bool { return !unicode.IsLetter(r) }); plain && !unit && (len(bare) > 2 || gist.Len() == 0) {
 			word = lower + word[len(bare):]
 		}
-		if word != "the" {
+		if unit = strings.ContainsAny(word[len(word)-1:], "0123456789"); word != "the" {
 			gist.WriteString(word + " ")
 		}
 	}

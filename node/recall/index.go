@@ -30,6 +30,8 @@ type Doc struct {
 	Thread string
 	Turn   int
 	At     time.Time
+	// Subject is opaque. Docs that differ in it are never near-duplicates.
+	Subject string
 }
 
 // An Index holds docs, numbered from 0 in the order added. It is safe for

@@ -105,13 +105,20 @@ func traitsOf(d Doc) (traits trait) {
 // are near-duplicates only if all that agrees: hiding a different fact is
 // worse than showing one twice.
 func appendGist(gist []byte, d Doc, traits trait, length int) []byte {
+	exact := false // in a flag or a unit: -r is not -R, and 5 Mb is not 5 MB
 	for i, r := range d.Text {
+		if r == ' ' {
+			exact = i > 0 && isDigit(d.Text[i-1])
+		} else if '0' <= r && r <= '9' || r == '-' && (i == 0 || d.Text[i-1] == ' ') {
+			exact = true
+		}
 		negates := r == '!' && i+1 < len(d.Text) && d.Text[i+1] > '!'
 		sign := r == '-' && i+1 < len(d.Text) && isDigit(d.Text[i+1])
-		if negates || sign || r == '?' || r == '%' || r == '&' || r == '*' || unicode.IsSymbol(r) && r != '`' {
+		if negates || sign || exact && unicode.IsUpper(r) || r == '?' || r == '%' || r == '&' || r == '*' || unicode.IsSymbol(r) && r != '`' {
 			gist = utf8.AppendRune(gist, r)
 		}
 	}
+	gist = append(gist, d.Subject...)
 	gist = append(gist, d.Speaker...) // "I am on call"
 	if traits&tellsTime != 0 {        // "this week"
 		gist = le.AppendUint64(gist, uint64(d.At.Unix()/day))

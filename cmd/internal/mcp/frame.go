@@ -41,6 +41,12 @@ func writeItem(b *strings.Builder, it *node.Item) {
 	if it.Why != "" {
 		b.WriteString(" why: " + quoted(it.Why))
 	}
+	if !it.From.IsZero() {
+		b.WriteString(" holds from: " + it.From.Local().Format(time.DateOnly))
+	}
+	if !it.Expires.IsZero() {
+		b.WriteString(" until: " + it.Expires.Local().Format(time.DateOnly))
+	}
 	if it.Source != "" && it.Thread == "" && it.Ref == "" { // of a conversation, `why` tells the file
 		b.WriteString(" from " + quoted(it.Source+", "+it.Place))
 	}
