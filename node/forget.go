@@ -40,9 +40,11 @@ type Forgot struct {
 	Total int    `json:"total"`
 	// Derived counts, of the total, those that go because they were made from the others.
 	Derived int `json:"derived,omitempty"`
+	// Relearned counts, of those, the lessons that are kept under a new id, without the query that taught them.
+	Relearned int `json:"relearned,omitempty"`
 	// Shared counts the person's own items that other people still hold.
 	Shared int `json:"shared,omitempty"`
-	// Remaining holds items that say more, and so stay, though they hold an erased text.
+	// Remaining holds the items that stay, though they hold an erased text or query.
 	Remaining []Item `json:"remaining,omitempty"`
 	Version   string `json:"version,omitempty"`
 }
@@ -71,6 +73,9 @@ func Forget(ctx context.Context, s *Session, req ForgetRequest) (Forgot, error) 
 	}
 	if req.Version != "" && req.Version != out.Version {
 		return out, Stale.Errorf("the items have changed since they were shown; nothing was forgotten, so look again")
+	}
+	if err := s.relearn(r.lessons); err != nil {
+		return out, err
 	}
 	if err := writeTombstones(s, r, req); err != nil {
 		return out, err
@@ -161,7 +166,7 @@ func olderThan(s *Session, before time.Time, tier string) (ids []ontology.ID, er
 }
 
 func (out *Forgot) describe(s *Session, r *reach, withText bool) error {
-	out.Total, out.Derived, out.Shared = len(r.items), r.derived, r.shared
+	out.Total, out.Derived, out.Relearned, out.Shared = len(r.items), r.derived, len(r.lessons), r.shared
 	out.Version = ontology.Hash(ontology.Digest("kith items to forget", ontology.Encode(r.items))).Short()
 	for _, id := range r.items[:min(len(r.items), maxShown)] {
 		it := Item{ID: id.Short(), State: ontology.Forgotten}

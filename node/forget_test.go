@@ -165,3 +165,33 @@ func TestAForgottenItemDoesNotComeBackFromAPeer(t *testing.T) {
 	}
 	alice.recalls(person, "code", "the code is "+rare)
 }
+
+func TestErasureTakesAQueryOutOfTheLessonThatItTaught(t *testing.T) {
+	r := newRig(t, "alice")
+	secret := r.claims("coder", "The door code in Lisbon is "+rare)
+	fails := func(query, lesson string) string {
+		r.first("coder", query)
+		return do(r, "coder", Outcome, OutcomeRequest{Result: "fail", Lesson: lesson}).Lesson.ID
+	}
+	approved := fails("Lisbon door code", "Bring a badge")
+	r.promotes(PromoteRequest{}, approved)
+	unrelated := fails("lunch", "The canteen shuts early")
+	fails("is "+rare+" still good?", "Ask reception first")
+	out := do(r, person, Forget, ForgetRequest{IDs: ids(secret), Reason: "private", Erase: true})
+	if files := r.holders(rare); len(files) > 0 {
+		t.Errorf("the text is still in %q", files)
+	}
+	if out.Relearned != 1 || len(out.Remaining) != 1 || out.Remaining[0].ID != approved || r.stateOf(unrelated) != ontology.Active {
+		t.Errorf("erased %+v", out)
+	}
+	r.recalls("coder", "reception", "Ask reception first")
+	r.recalls("other", "reception")
+}
+
+func TestErasureNamesTheCopyOfAShortText(t *testing.T) {
+	r := newRig(t, "alice")
+	first, second := r.claims("coder", "pin 4471"), r.claims("other", "pin 4471")
+	if out := do(r, person, Forget, ForgetRequest{IDs: ids(first), Reason: "private", Erase: true}); len(out.Remaining) != 1 || out.Remaining[0].ID != second {
+		t.Errorf("erased %+v", out)
+	}
+}

@@ -31,12 +31,20 @@ type reach struct {
 	queue  []ontology.ID
 	files  map[ontology.ID]bool
 	sought []string
+
+	// taught holds the lessons that give a query as their reason, by that query.
+	taught map[string][]ontology.ID
+	// lessons go for that reason alone, and are written anew without it.
+	lessons []found
 }
 
 // newReach takes exact copies too if the items were named one by one. Picked by
 // their age or file, they say nothing of a newer copy, or of one from elsewhere.
 func newReach(s *Session, erase, named bool) *reach {
-	return &reach{Session: s, erase: erase, copies: erase && named, seen: map[ontology.ID]bool{}, files: map[ontology.ID]bool{}}
+	return &reach{
+		Session: s, erase: erase, copies: erase && named,
+		seen: map[ontology.ID]bool{}, files: map[ontology.ID]bool{}, taught: map[string][]ontology.ID{},
+	}
 }
 
 func (r *reach) add(ids ...ontology.ID) {
@@ -59,18 +67,25 @@ func (r *reach) from(ctx context.Context, picked []ontology.ID) error {
 			return err
 		}
 	}
+	if err := r.drain(); err != nil || !r.erase {
+		return errors.Join(err, ctx.Err())
+	}
+	notes, err := r.notesAbout(r.seen, r.sought)
+	if err != nil {
+		return err
+	}
+	r.notes = append(r.notes, slices.DeleteFunc(notes, func(id ontology.ID) bool { return r.seen[id] })...)
+	return errors.Join(r.visitLessons(), r.drain())
+}
+
+func (r *reach) drain() error {
 	for len(r.queue) > 0 {
 		if err := r.visit(false); err != nil {
 			return err
 		}
 	}
 	r.remaining = slices.DeleteFunc(r.remaining, func(id ontology.ID) bool { return r.seen[id] })
-	if !r.erase {
-		return ctx.Err()
-	}
-	notes, err := r.notesAbout(r.seen, r.sought)
-	r.notes = append(r.notes, slices.DeleteFunc(notes, func(id ontology.ID) bool { return r.seen[id] })...)
-	return err
+	return nil
 }
 
 // visit takes the next item of the queue, and queues what was made from it.
@@ -168,6 +183,10 @@ func (r *reach) sweep(ctx context.Context) error {
 			continue
 		}
 		body, err := r.view.Item(row.ID)
+		if body != nil && body.Kind == ontology.Lesson && body.Author == r.view.Me() && !r.heldBy(body.Text) {
+			query := dream.Occasion(body)
+			r.taught[query] = append(r.taught[query], row.ID)
+		}
 		switch {
 		case err != nil || ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
@@ -180,7 +199,7 @@ func (r *reach) sweep(ctx context.Context) error {
 		case body.Place != "" && body.Author == r.view.Me() && len(body.Evidence) == 1 && r.files[body.Evidence[0]],
 			r.copies && gists[dream.Gist(body.Text, 0)]:
 			r.add(row.ID)
-		case r.heldBy(body.Text) || r.heldBy(body.Why) || r.heldBy(body.Excerpt):
+		case r.heldBy(body.Text) || r.heldBy(body.Why) || r.heldBy(body.Excerpt), slices.Contains(r.sought, body.Text):
 			r.remaining = append(r.remaining, row.ID)
 		}
 	}

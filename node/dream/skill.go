@@ -22,7 +22,7 @@ const (
 func Subjects(lessons []Note) (groups [][]Note) {
 	var topics [][]string
 	for _, l := range lessons {
-		terms, joined := recall.Terms(l.Text+"\n"+occasion(l)), false
+		terms, joined := recall.Terms(l.Text+"\n"+Occasion(l.Item)), false
 		for i := 0; i < len(groups) && !joined; i++ {
 			shared := len(slices.DeleteFunc(slices.Clone(terms), func(t string) bool { return !slices.Contains(topics[i], t) }))
 			alike := shared >= 2 && 3*shared >= min(len(terms), len(topics[i])) || l.Thread != "" && l.Thread == groups[i][0].Thread
@@ -37,8 +37,8 @@ func Subjects(lessons []Note) (groups [][]Note) {
 	return groups
 }
 
-// occasion is the task that taught a lesson, if it says.
-func occasion(l Note) string {
+// Occasion is the task or query that taught a lesson, if it says.
+func Occasion(l *ontology.Item) string {
 	for _, result := range []string{"Passed: ", "Failed: "} {
 		if task, ok := strings.CutPrefix(l.Why, result); ok {
 			return task
@@ -50,7 +50,7 @@ func occasion(l Note) string {
 // Skill sets out the lessons of one subject as a procedure. Its key comes from
 // the first, so a later version supersedes this one.
 func Skill(lessons []Note) ontology.Item {
-	subject := func(l Note) string { return cmp.Or(occasion(l), l.Thread, l.Text) }
+	subject := func(l Note) string { return cmp.Or(Occasion(l.Item), l.Thread, l.Text) }
 	it := ontology.Item{Kind: ontology.Procedure, Key: SkillKey + strings.TrimSuffix(clip(subject(lessons[0]), 60), "…")}
 	var lines, subjects []string
 	for _, l := range lessons {

@@ -82,11 +82,14 @@ func (a *app) showForgetting(f node.Forgot) {
 }
 
 func (a *app) showLeft(f node.Forgot) {
+	if f.Relearned > 0 {
+		a.say("Kept under a new id, without the query behind it: %s.", count(f.Relearned, "lesson"))
+	}
 	if f.Shared > 0 {
 		a.say("%s", a.warn("Other people keep the %s that you shared; `kith retract` takes one out of their recall.", count(f.Shared, "item")))
 	}
 	for _, it := range f.Remaining {
-		a.say("%s", a.warn("%s holds that text among other words, and stays; erase it too if it must go.", short(it.ID)))
+		a.say("%s", a.warn("%s holds that text, or a query for it, and stays; erase it too if it must go.", short(it.ID)))
 	}
 }
 
