@@ -88,6 +88,7 @@ type preparedPart struct {
 	feed.Part
 	source ontology.Body
 	bodies []ontology.Body
+	places []string // in full, for this device alone
 }
 
 // prepare does the hashing and redacting, so that other writers need not wait for it.
@@ -95,18 +96,24 @@ func (in *intake) prepare(part feed.Part) (p preparedPart, err error) {
 	if len(part.New) > feed.MaxBatch || len(part.Original) > feed.MaxChunk || len(part.Run) > 32 || strings.Contains(part.Run, "/") {
 		return p, errors.New("the part is malformed or too large; use `kith import`")
 	}
-	p = preparedPart{Part: part, bodies: make([]ontology.Body, len(part.New))}
+	p = preparedPart{Part: part, bodies: make([]ontology.Body, len(part.New)), places: make([]string, len(part.New))}
 	if p.source, err = sourceBody(in.Session, in.pack, part.Path); err != nil {
 		return p, err
 	}
 	for i := range part.New {
 		passage := &part.New[i]
+		if len(passage.Place) > ontology.MaxLabel {
+			return p, fmt.Errorf("a place is %d bytes and the limit is %d; use `kith import`", len(passage.Place), ontology.MaxLabel)
+		}
 		it := passage.Item()
 		it.Agent, it.Turn = in.viewer.Agent, uint32(passage.Again)
 		it.Salt = in.saltFor("passage", in.pack, &it)
-		it.Turn, it.Place, it.Evidence = uint32(passage.Turn), passage.Place, []ontology.ID{p.source.ID}
+		it.Turn, it.Place, it.Evidence = uint32(passage.Turn), passage.Position(), []ontology.ID{p.source.ID}
 		if p.bodies[i], err = in.author(it); err != nil {
 			return p, fmt.Errorf("%s: %w", passage.Place, err)
+		}
+		if p.places[i] = p.bodies[i].Place; it.Place != passage.Place {
+			p.places[i], _ = secrets.Redact(passage.Place)
 		}
 	}
 	p.Original = redactOriginal(part.Original)
@@ -158,7 +165,7 @@ func (in *intake) part(p *preparedPart) error {
 	salts := make([]byte, 0, len(p.bodies)*len(salt{}))
 	for i := range p.bodies {
 		salts = append(salts, p.bodies[i].Salt[:]...)
-		if err := in.passage(&p.bodies[i], p.New[i].Text, source); err != nil {
+		if err := in.passage(&p.bodies[i], p.New[i].Text, p.places[i], source); err != nil {
 			return err
 		}
 	}
@@ -193,8 +200,8 @@ func (a *pendingAct) add(target ontology.Target, body ontology.Body) {
 	a.targets, a.bodies = append(a.targets, target), append(a.bodies, body)
 }
 
-func (in *intake) passage(body *ontology.Body, asRead string, source *sourceRecord) error {
-	key, here := passageKey(body.Salt), placing{Source: body.Evidence[0], Place: body.Place}
+func (in *intake) passage(body *ontology.Body, asRead, place string, source *sourceRecord) error {
+	key, here := passageKey(body.Salt), placing{Source: body.Evidence[0], Place: place}
 	rec, err := stored[passageRecord](in.tx.Store, key)
 	if err != nil {
 		return err

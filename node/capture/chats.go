@@ -40,7 +40,7 @@ func (c chat) shownBranch() ([]Passage, error) {
 	slices.Reverse(branch)
 	title := clip(oneLine(cmp.Or(c.title, c.id)), maxHeading)
 	for i := range branch {
-		branch[i].Place = fmt.Sprintf("message %d of %q", i+1, title)
+		branch[i].Place = fmt.Sprintf("message %d%s%q", i+1, ofTitle, title)
 	}
 	return branch, nil
 }

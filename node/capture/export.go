@@ -126,7 +126,7 @@ func (e *exportReader) member(name string) error {
 	if value != json.Delim('[') {
 		return errNoExport
 	}
-	return e.list(" of " + name)
+	return e.list(ofTitle + name)
 }
 
 func (e *exportReader) list(of string) error {

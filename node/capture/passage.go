@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -20,6 +21,16 @@ type Passage struct {
 	Place   string    `json:"place"`          // where in the source: "line 12", "page 3"
 	Turn    int       `json:"turn,omitempty"` // position in its thread, from 1; 0 without a thread
 	At      time.Time `json:"at,omitzero"`
+}
+
+// ofTitle joins a place to the conversation or the list that it is in.
+const ofTitle = " of "
+
+// Position returns the place without a conversation's title. A title tells of
+// the whole conversation, so it must not leave with one passage that is shared.
+func (p *Passage) Position() string {
+	position, _, _ := strings.Cut(p.Place, ofTitle)
+	return position
 }
 
 func atLine(n int) string { return "line " + strconv.Itoa(n) }
