@@ -146,18 +146,10 @@ func (s *Syncer) Join(ctx context.Context, id ontology.PackID, guide trust.Cert)
 	return l.pull(ctx, true)
 }
 
-// Close gives the mailboxes a moment to take the last writes, and stops.
+// Close gives members and mailboxes a moment to take the last writes, and stops.
 func (s *Syncer) Close() {
 	close(s.closing)
-	deadline := time.After(flushTimeout)
-flush:
-	for _, c := range s.allCouriers() {
-		select {
-		case <-c.done:
-		case <-deadline:
-			break flush
-		}
-	}
+	s.flush()
 	s.mesh.Host().Network().StopNotify(s.notifee)
 	s.refreshing.Lock()
 	s.stop() // under the lock, so that no refresh starts a goroutine behind the wait

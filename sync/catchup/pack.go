@@ -23,6 +23,7 @@ type pack struct {
 	id      ontology.PackID
 	topic   *gossip.Topic
 	epoch   atomic.Uint32
+	wrote   atomic.Bool                // this device has, since the syncer started
 	guide   atomic.Pointer[trust.Cert] // while joining
 	written chan []*ledger.Entry
 	spread  signal // something happened that other members may not know of
@@ -77,6 +78,7 @@ func (p *pack) connected() []*link {
 func (p *pack) grew(written []*ledger.Entry) {
 	p.epoch.Add(1)
 	if len(written) > 0 {
+		p.wrote.Store(true)
 		select {
 		case p.written <- written:
 			return
