@@ -170,6 +170,8 @@ func mayInvite(v *replica.View, pack *replica.Pack, rank trust.Rank) error {
 	switch mine := roster.Rank(v.Me()); {
 	case pack.ID == v.Personal():
 		return fmt.Errorf("%s is yours alone; make a pack to share with `kith pack create NAME`, or add a device of your own with `kith device link`", name)
+	case mine == 0:
+		return fmt.Errorf("you are not in %s; ask its owner or an admin to invite", name)
 	case mine < trust.Admin:
 		return fmt.Errorf("you are a %s in %s; ask its owner or an admin to invite", mine, name)
 	case rank >= mine:

@@ -176,6 +176,8 @@ func planPromotion(s *Session, f found, pack *replica.Pack, tier ontology.Tier, 
 func checkPromotion(s *Session, f found, pack *replica.Pack, tier ontology.Tier) error {
 	id, there := f.ID.Short(), f.In(pack.ID)
 	switch rank := pack.Roster().Rank(s.view.Me()); {
+	case rank == 0:
+		return fmt.Errorf("you are not in %s, so you cannot promote there; ask its owner for an invite, or keep it with --pack personal", s.view.PackName(pack.ID))
 	case rank < trust.Writer:
 		return fmt.Errorf("you are a %s in %s, so you cannot promote there; ask its owner, or keep it with --pack personal", rank, s.view.PackName(pack.ID))
 	case f.State == ontology.Forgotten, f.State == ontology.Retracted, there != nil && there.State == ontology.Retracted:

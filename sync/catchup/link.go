@@ -76,7 +76,7 @@ func (l *link) cert() *trust.Cert { return l.known.Load() }
 
 // Why an exchange failed. They read after a member's name.
 var (
-	errRefused  = errors.New("does not share this pack with this device")
+	errRefused  = errors.New("does not share this pack with this device; if that lasts, ask whether you were removed or the device revoked")
 	errSilent   = errors.New("stopped answering")
 	errGarbage  = errors.New("sent something that cannot be read")
 	errUseless  = errors.New("keeps sending what brings nothing new")

@@ -44,7 +44,6 @@ func promoteCommand(a *app) *cobra.Command {
 	f.StringVar(&why, "why", "", "share this reasoning instead, as a new item")
 	f.StringVar(&excerpt, "excerpt", "", "attach this piece of the evidence, as a new item")
 	f.StringSliceVar(&req.Replaces, "replaces", nil, "the `ID` of an item that it supersedes")
-	cmd.MarkFlagsMutuallyExclusive("wisdom", "expires")
 	return cmd
 }
 
