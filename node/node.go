@@ -100,6 +100,7 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 // settled keeps, in the same batch, the keys that use cases derive from an item.
 func settled(tx *replica.Tx, item *replica.Settled) {
 	queueArrival(tx, item)
+	noteUnwanted(tx, item) // before an erasure takes the file's path
 	eraseOriginals(tx, item)
 	noteForTending(tx, item)
 }

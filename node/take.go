@@ -89,6 +89,9 @@ type preparedPart struct {
 	source ontology.Body
 	bodies []ontology.Body
 	places []string // in full, for this device alone
+	// leftOut counts the passages that held only unwanted lines, and erased says that one such line was erased.
+	leftOut int
+	erased  bool
 }
 
 // prepare does the hashing and redacting, so that other writers need not wait for it.
@@ -96,18 +99,20 @@ func (in *intake) prepare(part feed.Part) (p preparedPart, err error) {
 	if len(part.New) > feed.MaxBatch || len(part.Original) > feed.MaxChunk || len(part.Run) > 32 || strings.Contains(part.Run, "/") {
 		return p, errors.New("the part is malformed or too large; use `kith import`")
 	}
-	p = preparedPart{Part: part, bodies: make([]ontology.Body, len(part.New)), places: make([]string, len(part.New))}
+	p = preparedPart{Part: part}
 	if p.source, err = sourceBody(in.Session, in.pack, part.Path); err != nil {
 		return p, err
 	}
-	for i := range part.New {
-		passage := &part.New[i]
+	if err := in.leaveOutUnwanted(&p); err != nil {
+		return p, err
+	}
+	p.bodies, p.places = make([]ontology.Body, len(p.New)), make([]string, len(p.New))
+	for i := range p.New {
+		passage := &p.New[i]
 		if len(passage.Place) > ontology.MaxLabel {
 			return p, fmt.Errorf("a place is %d bytes and the limit is %d; use `kith import`", len(passage.Place), ontology.MaxLabel)
 		}
-		it := passage.Item()
-		it.Agent, it.Turn = in.viewer.Agent, uint32(passage.Again)
-		it.Salt = in.saltFor("passage", in.pack, &it)
+		it := in.passageItem(passage)
 		it.Turn, it.Place, it.Evidence = uint32(passage.Turn), passage.Position(), []ontology.ID{p.source.ID}
 		if p.bodies[i], err = in.author(it); err != nil {
 			return p, fmt.Errorf("%s: %w", passage.Place, err)
@@ -118,6 +123,14 @@ func (in *intake) prepare(part feed.Part) (p preparedPart, err error) {
 	}
 	p.Original = redactOriginal(part.Original)
 	return p, nil
+}
+
+// passageItem returns a passage as an item, with the salt that names it.
+func (in *intake) passageItem(passage *feed.Passage) ontology.Item {
+	it := passage.Item()
+	it.Agent, it.Turn = in.viewer.Agent, uint32(passage.Again)
+	it.Salt = in.saltFor("passage", in.pack, &it)
+	return it
 }
 
 // isPacked reports whether a chunk is of a file in which credentials can be neither found nor replaced.
@@ -139,7 +152,7 @@ func (in *intake) part(p *preparedPart) error {
 	if err != nil {
 		return err
 	}
-	if file.Forgotten() {
+	if in.tally.Unchanged += p.leftOut; file.Forgotten() {
 		in.tally.Unchanged += len(p.bodies)
 		return nil
 	}
@@ -169,11 +182,11 @@ func (in *intake) part(p *preparedPart) error {
 			return err
 		}
 	}
-	source.Parts, source.Passages = p.N+1, source.Passages+len(p.bodies)
+	source.Parts, source.Passages = p.N+1, source.Passages+len(p.bodies)+p.leftOut
 	if len(salts) > 0 {
 		in.tx.Store.Put(contentsKey(id, p.Run, p.N), salts)
 	}
-	if source.Redacted && isPacked(p.Original) {
+	if p.erased || source.Redacted && isPacked(p.Original) {
 		source.dropOriginal(in.tx, id)
 		source.Withheld = true
 	}
