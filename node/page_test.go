@@ -64,3 +64,24 @@ func TestSigningInIsOnceAndForALimitedTime(t *testing.T) {
 		t.Error("a browser outlived its time")
 	}
 }
+
+func TestRevokingATokenEndsTheSignInsThatItMade(t *testing.T) {
+	r := newRig(t, "Alice")
+	token := do(r, person, MintToken, "script")
+	s, err := r.Session(Caller{Token: token.Token})
+	r.must(err)
+	var codes [2]string
+	for i := range codes {
+		codes[i], err = SignInCode(t.Context(), s, struct{}{})
+		r.must(err)
+	}
+	r.must(r.SignIn(codes[0], "script"))
+	r.must(r.SignIn(do(r, person, SignInCode, struct{}{}), "person"))
+	if !r.SignedIn("script") {
+		t.Fatal("a token's link signs nobody in")
+	}
+	do(r, person, RevokeToken, token.ID)
+	if r.SignedIn("script") || r.SignIn(codes[1], "late") == nil || !r.SignedIn("person") {
+		t.Error("a browser or a link outlived its token, or another browser ended with it")
+	}
+}

@@ -33,6 +33,7 @@ type Session struct {
 	view   *replica.View
 	viewer ontology.Viewer
 	via    ontology.Via // empty for an agent
+	token  string       // the hash of the token that stands for the person, if one does
 	// narrowed is nil unless the caller named its packs.
 	narrowed []ontology.PackID
 	accesses map[ontology.PackID]sandbox.Access
@@ -56,7 +57,7 @@ func (n *Node) Session(c Caller) (*Session, error) {
 		if err := checkToken(n, c.Token); err != nil {
 			return nil, err
 		}
-		s.via = ontology.ViaToken
+		s.via, s.token = ontology.ViaToken, tokenHash(c.Token)
 	case c.Present == ontology.ViaTerminal || c.Present == ontology.ViaPage:
 		s.via = c.Present
 	default:

@@ -35,6 +35,8 @@ type passes struct {
 type pass struct {
 	Hash    string `cbor:"1,keyasint"`
 	Expires int64  `cbor:"2,keyasint"`
+	// Token is the hash of the token that asked for it, if one did. It ends with that token.
+	Token string `cbor:"3,keyasint,omitempty"`
 }
 
 func (n *Node) passes() (p passes, err error) {
@@ -58,14 +60,20 @@ func (n *Node) changePasses(change func(*passes) error) error {
 	})
 }
 
-func (n *Node) addPass(list []pass, secret string, life time.Duration) []pass {
-	list = append(list, pass{tokenHash(secret), n.now().Add(life).UnixMilli()})
+func (n *Node) addPass(list []pass, secret, token string, life time.Duration) []pass {
+	list = append(list, pass{tokenHash(secret), n.now().Add(life).UnixMilli(), token})
 	return list[max(0, len(list)-maxPasses):]
 }
 
 func (n *Node) findPass(list []pass, secret string) int {
 	hash, now := tokenHash(secret), n.now().UnixMilli()
-	return slices.IndexFunc(list, func(p pass) bool { return p.Hash == hash && now < p.Expires })
+	i := slices.IndexFunc(list, func(p pass) bool { return p.Hash == hash && now < p.Expires })
+	if i >= 0 && list[i].Token != "" {
+		if known, err := n.store.Get(tokenPrefix + list[i].Token); known == nil || err != nil {
+			return -1
+		}
+	}
+	return i
 }
 
 // SignInCode returns a code that signs one browser in to the page, once.
@@ -75,7 +83,7 @@ func SignInCode(_ context.Context, s *Session, _ struct{}) (string, error) {
 	}
 	code := strings.ToLower(rand.Text())
 	return code, s.changePasses(func(p *passes) error {
-		p.Codes = s.addPass(p.Codes, code, SignInLife)
+		p.Codes = s.addPass(p.Codes, code, s.token, SignInLife)
 		return nil
 	})
 }
@@ -87,7 +95,8 @@ func (n *Node) SignIn(code, secret string) error {
 		if i < 0 {
 			return NeedsPerson.Errorf("this sign-in link was used already, or has expired")
 		}
-		p.Codes, p.Browsers = slices.Delete(p.Codes, i, i+1), n.addPass(p.Browsers, secret, BrowserLife)
+		p.Browsers = n.addPass(p.Browsers, secret, p.Codes[i].Token, BrowserLife)
+		p.Codes = slices.Delete(p.Codes, i, i+1)
 		return nil
 	})
 }
