@@ -200,6 +200,7 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		{"a.json", `[{"memory": "x"}`, "not valid JSON", false},
 		{"a.json", "[" + fmt.Sprintf(chat, "a") + "]", "form a loop", false},
 		{"a.json", `[{"mapping": {"a": {}}}]`, "current_node names none", false},
+		{"a.jsonl", "[\n{\"text\": \"a\"}\n]", "one whole {...} on each line", false},
 		{"a.jsonl", `{"level": "info"}`, `line 1: "text" is missing`, true},
 		{"a.jsonl", "{\"txet\": \"a\"}\n{\"text\": \"b\"}", `line 1: "text" is missing`, false},
 		{"a.jsonl", sample(t, "codex.jsonl") + "{\"torn\n{}", "line 8: this is not valid JSON", false},

@@ -39,7 +39,9 @@ func records(r io.Reader, out emit) error {
 		session.echoes.note(line)
 		if read == nil {
 			keys, err := keysOf(line)
-			if err != nil {
+			if _, broken := errors.AsType[*json.SyntaxError](err); broken { // often a list, or one record over many lines
+				return fmt.Errorf("this is not valid JSON (%w); write one whole {...} on each line, and nothing else", err)
+			} else if err != nil {
 				return jsonError(err)
 			}
 			known = known || keys["sessionid"] || keys["leafuuid"] || keys["snapshot"]
