@@ -171,7 +171,7 @@ func (sec *section) fill(s *Session, allowed, room int) (spent, taken int, err e
 }
 
 func guides(st *ontology.Standing) bool {
-	return st.Tier == ontology.Wisdom && !st.Kind.Working() || st.Kind == ontology.Preference
+	return st.Tier == ontology.Wisdom && !st.Kind.Working() && st.Kind != ontology.Rule || st.Kind == ontology.Preference
 }
 
 func (s *Session) guidance() ranking {

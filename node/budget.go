@@ -71,7 +71,7 @@ func costOf(it Item) int {
 // excerptOf shortens an item until it costs at most room, or can be no shorter.
 func excerptOf(whole Item, query string, room int) (it Item, cost int) {
 	it = whole
-	it.Cut, it.Excerpt, it.Key = true, "", ""
+	it.Cut, it.Excerpt, it.Key, it.Relations = true, "", "", nil
 	for size := 4 * room; ; size = size * 3 / 4 {
 		it.Text = recall.Excerpt(whole.Text, query, size)
 		it.Why = recall.Excerpt(whole.Why, query, max(size/4, size-len(it.Text)))

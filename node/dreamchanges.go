@@ -70,7 +70,10 @@ func (p *dreaming) readChanges() error {
 func (p *dreaming) mergeTwins(f found, body *ontology.Item) error {
 	same := ontology.Item{
 		Text: dream.Gist(body.Text, f.Since()), Kind: f.Standing.Kind, Key: strings.ToLower(body.Key), From: body.From, Until: body.Until,
-		Thread: body.Thread, Turn: body.Turn, Speaker: body.Speaker, Priority: body.Priority,
+		Thread: body.Thread, Turn: body.Turn, Speaker: body.Speaker, Priority: body.Priority, Relations: body.Relations,
+	}
+	if body.Kind == ontology.Rule {
+		same.Text = body.Text // each sign counts
 	}
 	key := gistPrefix + blinded(p.view, "gist", string(f.Pack[:])+string(ontology.Encode(&same)))
 	held, ok := p.keys[key]

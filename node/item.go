@@ -37,6 +37,8 @@ type Item struct {
 	From     time.Time `json:"from,omitzero"`
 	Expires  time.Time `json:"expires,omitzero"`
 
+	Relations []ontology.Relation `json:"relations,omitempty"`
+
 	Doubts []Doubt `json:"doubts,omitempty"`
 
 	// In a recall.
@@ -98,7 +100,7 @@ func (s *Session) show(id ontology.ID, at int64, st *ontology.Standing) (Item, *
 	}
 	var body *ontology.Item
 	var err error
-	if sight >= ontology.Whole {
+	if sight >= ontology.Whole && !s.withheld(id) {
 		body, err = s.view.Item(id)
 	}
 	if body == nil {
@@ -115,7 +117,7 @@ func (s *Session) describe(id ontology.ID, at int64, st *ontology.Standing, body
 		id: id, ID: id.Short(), Text: body.Text, Tier: st.Tier.String(), State: st.StateAt(s.viewer.Now), Pack: s.view.PackName(st.Pack),
 		Author: s.nameOf(st.Pack, st.Author), Agent: body.Agent, Kind: string(body.Kind), Why: body.Why, Key: body.Key,
 		Ref: body.Ref, Thread: body.Thread, Speaker: body.Speaker, Place: body.Place, Excerpt: body.Excerpt,
-		At: timeOf(at), From: timeOf(st.From), Expires: timeOf(st.Expires), Priority: priorityName(body.Priority),
+		At: timeOf(at), From: timeOf(st.From), Expires: timeOf(st.Expires), Priority: priorityName(body.Priority), Relations: body.Relations,
 	}
 	if st.Author != s.view.Me() {
 		it.Fingerprint = st.Author.Short()

@@ -40,6 +40,7 @@ type Node struct {
 	power    governor
 	served   *audit.Log
 	screener screener
+	reasoner *reasoner
 	tending  tending
 	learned  experience
 
@@ -55,7 +56,7 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{home: home, now: opts.Now}
+	n := &Node{home: home, now: opts.Now, reasoner: newReasoner()}
 	if n.now == nil {
 		n.now = time.Now
 	}
@@ -74,7 +75,7 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 		return nil, err
 	}
 	n.closers = append(n.closers, n.learned.used.Save)
-	if n.replica, err = replica.Open(n.store, id, replica.Options{Now: n.now, Settled: settled, Voted: n.learned.voted}); err != nil {
+	if n.replica, err = replica.Open(n.store, id, replica.Options{Now: n.now, Settled: n.settled, Voted: n.learned.voted}); err != nil {
 		return nil, err
 	}
 	index, err := openIndex(home.path(indexDir), n.replica.View().Docs())
@@ -98,7 +99,8 @@ func Open(home Home, opts Options) (_ *Node, err error) {
 }
 
 // settled keeps, in the same batch, the keys that use cases derive from an item.
-func settled(tx *replica.Tx, item *replica.Settled) {
+func (n *Node) settled(tx *replica.Tx, item *replica.Settled) {
+	n.reasoner.settled(tx, item)
 	queueArrival(tx, item)
 	noteUnwanted(tx, item) // before an erasure takes the file's path
 	eraseOriginals(tx, item)

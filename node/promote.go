@@ -70,7 +70,7 @@ func Promote(ctx context.Context, s *Session, req PromoteRequest) (Promoted, err
 	}
 	waits := func(standings []ontology.Standing) bool {
 		st := s.awaited(standings)
-		return st != nil && st.Tier == ontology.Claim && st.Pack == dest.ID
+		return st != nil && st.Tier == ontology.Claim && st.Pack == dest.ID && (st.Kind != ontology.Rule || req.Wisdom)
 	}
 	err = s.eachBatch(ctx, req.IDs, req.All, func(c *replica.Class) bool { return waits(c.Standings) }, func(load func() ([]found, error)) error {
 		err := s.scanAhead(load, func(f found, body *ontology.Item) (scan, error) {
@@ -99,8 +99,8 @@ func Promote(ctx context.Context, s *Session, req PromoteRequest) (Promoted, err
 					return err
 				}
 			}
-			if req.Preview {
-				return nil
+			if err := s.checkRestrictions(ctx, planned); err != nil || req.Preview {
+				return err
 			}
 			return writePromotions(s, tx, planned, terms)
 		})
@@ -150,6 +150,12 @@ func planPromotion(s *Session, f found, pack *replica.Pack, tier ontology.Tier, 
 			return p, fmt.Errorf("item %s is already %s there, and a tier never goes down; retract it, or promote an edited copy", f.ID.Short(), there.Tier)
 		}
 		p.target.After = f.Answers(pack.ID, ontology.Promote)
+	}
+	if p.item.Kind == ontology.Rule && tier != ontology.Wisdom {
+		return p, fmt.Errorf("item %s is a rule, which acts only as wisdom; promote it with --wisdom", f.ID.Short())
+	}
+	if err := s.checkRule(p.item); err != nil {
+		return p, err
 	}
 	keyed, err := s.keyed(p.item.Key, pack.ID, func(st *ontology.Standing) bool { return st.Tier.Reviewed() })
 	if err != nil {

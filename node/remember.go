@@ -13,16 +13,18 @@ import (
 
 // RememberRequest states a claim.
 type RememberRequest struct {
-	Text     string    `json:"text"`
-	Why      string    `json:"why,omitempty"`
-	Pack     string    `json:"pack,omitempty"`
-	Key      string    `json:"key,omitempty"`
-	Kind     string    `json:"kind,omitempty"`
-	Thread   string    `json:"thread,omitempty"`
-	Priority string    `json:"priority,omitempty"`
-	Evidence []string  `json:"evidence,omitempty"`
-	From     time.Time `json:"from,omitzero"`
-	Until    time.Time `json:"until,omitzero"`
+	Text     string   `json:"text"`
+	Why      string   `json:"why,omitempty"`
+	Pack     string   `json:"pack,omitempty"`
+	Key      string   `json:"key,omitempty"`
+	Kind     string   `json:"kind,omitempty"`
+	Thread   string   `json:"thread,omitempty"`
+	Priority string   `json:"priority,omitempty"`
+	Evidence []string `json:"evidence,omitempty"`
+	// Relations are each "subject | verb | object".
+	Relations []string  `json:"relations,omitempty"`
+	From      time.Time `json:"from,omitzero"`
+	Until     time.Time `json:"until,omitzero"`
 }
 
 // Remember records a claim of the caller's. It reaches nobody else until a person promotes it.
@@ -43,6 +45,13 @@ func Remember(_ context.Context, s *Session, req RememberRequest) (Item, error) 
 		Text: strings.TrimSpace(req.Text), Why: strings.TrimSpace(req.Why), Key: strings.TrimSpace(req.Key), Kind: kind, Priority: priority,
 		Thread: req.Thread, From: millis(req.From), Until: millis(req.Until), At: s.viewer.Now, Agent: s.viewer.Agent,
 	}
+	for _, typed := range req.Relations {
+		relation, err := ontology.ParseRelation(typed)
+		if err != nil {
+			return Item{}, Usage.Errorf("%v", err)
+		}
+		it.Relations = append(it.Relations, relation)
+	}
 	evidence, err := s.items(req.Evidence)
 	if err != nil {
 		return Item{}, err
@@ -52,6 +61,9 @@ func Remember(_ context.Context, s *Session, req RememberRequest) (Item, error) 
 	}
 	body, err := s.author(it)
 	if err != nil {
+		return Item{}, err
+	}
+	if err := s.checkRule(&body.Item); err != nil {
 		return Item{}, err
 	}
 	if echo, err := s.echoed(&body.Item, pack.ID, req.Pack != ""); err != nil {
@@ -75,7 +87,7 @@ func Remember(_ context.Context, s *Session, req RememberRequest) (Item, error) 
 		return Item{}, err
 	}
 	shown, err := s.showIn(body.ID, pack.ID)
-	shown.Redacted = s.redacted
+	shown.Redacted, shown.Pack = s.redacted, s.view.PackName(pack.ID)
 	return shown, err
 }
 

@@ -118,6 +118,9 @@ type found struct {
 // find returns an item as the caller sees it. Its standing is nil if it is hidden.
 func (s *Session) find(id ontology.ID) (found, error) {
 	rec, err := s.view.Record(id)
+	if s.withheld(id) {
+		return found{Record: rec}, err
+	}
 	standing, sight := s.viewer.Best(rec.Standings)
 	return found{rec, standing, sight}, err
 }

@@ -16,6 +16,8 @@ type Filters struct {
 	Pack string `json:"pack,omitempty"`
 	Tier string `json:"tier,omitempty"`
 	Kind string `json:"kind,omitempty"`
+	// Tag is one that a rule gives.
+	Tag string `json:"tag,omitempty"`
 	// Author is a person's name or fingerprint.
 	Author string    `json:"author,omitempty"`
 	Since  time.Time `json:"since,omitzero"`
@@ -51,6 +53,9 @@ func (s *Session) scope(f Filters) (*scope, error) {
 	})
 	if !f.AsOf.IsZero() {
 		standing = s.pastScope(millis(f.AsOf), passes)
+	}
+	if standing, err = s.underRules(standing, f.Tag); err != nil {
+		return nil, err
 	}
 	if f.Since.IsZero() && f.Before.IsZero() {
 		return &scope{view, standing}, nil
@@ -154,9 +159,9 @@ func (s *Session) showHits(sc *scope, hits []recall.Hit) ([]Item, error) {
 			continue // taken back during the search
 		}
 		row := sc.view.Doc(hit.Doc)
-		it, _, err := s.show(row.ID, row.At, st)
+		it, body, err := s.show(row.ID, row.At, st)
 		if err == nil {
-			err = s.warn(&it, st)
+			err = cmp.Or(s.warn(&it, st), s.warnOfPremises(&it, body))
 		}
 		if err != nil {
 			return nil, err

@@ -41,6 +41,9 @@ type Session struct {
 	scans    map[ontology.ID]scan // see [Session.scanAhead]
 	redacted []string             // see [Session.redact]
 	dir      string
+	// guarded is what rules kept from the agent at one view. See [Session.guard].
+	guarded   *guard
+	guardedAt *replica.View
 }
 
 // Session finds out who a caller is.

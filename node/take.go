@@ -48,6 +48,7 @@ func Take(_ context.Context, s *Session, req TakeRequest) (Imported, error) {
 		update = s.replica.Update
 	}
 	err = update(func(tx *replica.Tx) error {
+		tx.OnCommit(func() { s.reasoner.changes.Add(1) }) // an old passage may now stand in another file
 		in.tx, s.view = tx, tx.View
 		for i := range parts {
 			if err := in.part(&parts[i]); err != nil {

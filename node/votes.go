@@ -152,7 +152,7 @@ const maxCounted = 100
 // echoed returns the item that a new claim merely repeats, if the caller was
 // lately served it. Otherwise each recall would come back as one more memory.
 func (s *Session) echoed(it *ontology.Item, pack ontology.PackID, named bool) (*found, error) {
-	if it.Kind.Working() || it.From != 0 || it.Until != 0 {
+	if it.Kind.Working() || it.Kind == ontology.Rule || it.Relations != nil || it.From != 0 || it.Until != 0 {
 		return nil, nil
 	}
 	gist := gistHash(it.Text, it.At)

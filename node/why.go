@@ -41,6 +41,9 @@ type Provenance struct {
 	Item     Item       `json:"item"`
 	Events   []Event    `json:"events"`
 	Evidence []Evidence `json:"evidence,omitempty"`
+	// Derivations show what rules conclude of it, and Undecided why they could not.
+	Derivations []Derivation `json:"derivations,omitempty"`
+	Undecided   string       `json:"undecided,omitempty"`
 }
 
 // Why tells an item's story, oldest first, from this device's ledger alone.
@@ -68,6 +71,10 @@ func Why(ctx context.Context, s *Session, id string) (Provenance, error) {
 		return out, nil // even its author's name is a peer's words
 	}
 	if out.Events, err = story(s, f, body); err != nil || body == nil {
+		return out, err
+	}
+	out.conclude(ctx, s, f.ID)
+	if err := s.warnOfPremises(&out.Item, body); err != nil {
 		return out, err
 	}
 	for _, id := range body.Evidence {

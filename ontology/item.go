@@ -30,10 +30,12 @@ const (
 	Procedure  Kind = "procedure"
 	Task       Kind = "task"
 	Handover   Kind = "handover"
+	// Rule is Datalog, which acts once it is wisdom.
+	Rule Kind = "rule"
 )
 
 // Kinds lists every kind that this release knows.
-var Kinds = []Kind{Fact, Decision, Lesson, DeadEnd, Preference, Procedure, Task, Handover}
+var Kinds = []Kind{Fact, Decision, Lesson, DeadEnd, Preference, Procedure, Task, Handover, Rule}
 
 // ParseKind reads a kind as a person or an agent would spell it.
 func ParseKind(s string) (Kind, error) {
@@ -74,8 +76,9 @@ type Item struct {
 	// Place is where in its evidence a passage stands, such as "page 3".
 	Place string `cbor:"16,keyasint,omitempty"`
 	// Excerpt is a piece of the evidence that the person chose to attach.
-	Excerpt  string   `cbor:"17,keyasint,omitempty"`
-	Priority Priority `cbor:"18,keyasint,omitempty"`
+	Excerpt   string     `cbor:"17,keyasint,omitempty"`
+	Priority  Priority   `cbor:"18,keyasint,omitempty"`
+	Relations []Relation `cbor:"19,keyasint,omitempty"`
 }
 
 // A Field is one of an item's strings.
@@ -87,7 +90,7 @@ type Field struct {
 
 // Fields lists every string of the item, for code that must miss none.
 func (it *Item) Fields() []Field {
-	return []Field{
+	fields := []Field{
 		{"text", &it.Text, MaxText},
 		{"why", &it.Why, MaxWhy},
 		{"excerpt", &it.Excerpt, MaxWhy},
@@ -99,9 +102,16 @@ func (it *Item) Fields() []Field {
 		{"speaker", &it.Speaker, MaxLabel},
 		{"place", &it.Place, MaxLabel},
 	}
+	for i := range it.Relations {
+		fields = append(fields, Field{RelationField(i), (*string)(&it.Relations[i]), MaxLabel})
+	}
+	return fields
 }
 
 func (it *Item) check() error {
+	if len(it.Relations) > MaxRelations {
+		return fmt.Errorf("an item may state %d relations, not %d; split it up", MaxRelations, len(it.Relations))
+	}
 	for _, f := range it.Fields() {
 		if len(*f.Text) > f.Limit {
 			return fmt.Errorf("the %s is %d bytes and the limit is %d; shorten it or split it up", f.Name, len(*f.Text), f.Limit)

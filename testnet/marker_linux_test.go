@@ -52,10 +52,11 @@ func plant(n *Node, pack, target string) string {
 	if target != "" {
 		replaces = r.View().Matching(target)
 	}
-	it := ontology.Item{Author: identity.Person(), At: time.Now().UnixMilli(), Evidence: replaces}
+	it := ontology.Item{Author: identity.Person(), At: time.Now().UnixMilli(), Evidence: replaces, Relations: make([]ontology.Relation, 1)}
 	for _, f := range it.Fields() {
 		*f.Text = fmt.Sprint("walrus ", marker, " ", f.Name, " ", rand.Uint32())
 	}
+	it.Relations[0] += " | names | walrus"
 	body, err := it.Body()
 	check(err)
 	check(r.Update(func(tx *replica.Tx) error {

@@ -18,6 +18,9 @@ func (a *app) card(it node.Item) {
 	a.quote("", it.Text)
 	a.quote("why: ", it.Why)
 	a.quote("excerpt: ", it.Excerpt)
+	for _, r := range it.Relations {
+		a.quote("relation: ", string(r))
+	}
 	if labels := labels(it); labels != "" {
 		a.say("  │ %s", a.dim("%s", oneLine(labels)))
 	}

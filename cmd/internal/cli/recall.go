@@ -39,6 +39,7 @@ func filterFlags(cmd *cobra.Command, filters *node.Filters) {
 	f.StringVar(&filters.Pack, "pack", "", "search only this pack")
 	f.StringVar(&filters.Tier, "tier", "", "only information, claim, knowledge or wisdom")
 	f.StringVar(&filters.Kind, "kind", "", "only this kind, such as decision or lesson")
+	f.StringVar(&filters.Tag, "tag", "", "only what a rule gives this tag")
 	f.StringVar(&filters.Author, "author", "", "only what this person or their agents wrote")
 	f.Var(when{at: &filters.Since, past: true}, "since", "only what is from this time or later")
 	f.Var(when{at: &filters.AsOf, past: true}, "as-of", "search what was held at this time")

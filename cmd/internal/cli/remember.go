@@ -7,6 +7,7 @@ import (
 
 	"kith/cmd/internal/api"
 	"kith/node"
+	"kith/ontology"
 )
 
 func init() { register(rememberCommand) }
@@ -24,6 +25,11 @@ func rememberCommand(a *app) *cobra.Command {
 					a.say("Memory has that already, as %s in %s.", a.bold("%s", short(it.ID)), it.Pack)
 					return
 				}
+				if it.Kind == string(ontology.Rule) {
+					a.say("Remembered %s, a rule in %s. It acts after `kith promote %s --wisdom`.", a.bold("%s", short(it.ID)), it.Pack, short(it.ID))
+					a.showRedacted(it)
+					return
+				}
 				a.say("Remembered %s, a claim in %s. Other agents recall it after `kith promote %s`.", a.bold("%s", short(it.ID)), it.Pack, short(it.ID))
 				a.showRedacted(it)
 			})
@@ -33,9 +39,10 @@ func rememberCommand(a *app) *cobra.Command {
 	f.StringVar(&req.Pack, "pack", "", "the pack that it belongs to (default personal)")
 	f.StringVar(&req.Why, "why", "", "the reasoning behind it")
 	f.StringVar(&req.Key, "key", "", "its subject; it replaces the earlier item with this key")
-	f.StringVar(&req.Kind, "kind", "", "fact (the default), decision, lesson, dead_end, preference or procedure")
+	f.StringVar(&req.Kind, "kind", "", "fact (the default), decision, lesson, dead_end, preference, procedure or rule")
 	f.StringVar(&req.Thread, "thread", "", "the piece of work that it is part of")
 	f.StringSliceVar(&req.Evidence, "evidence", nil, "the `ID` of an item that it rests on")
+	f.StringArrayVar(&req.Relations, "relation", nil, "a relation that it states, as \"`subject | verb | object`\"")
 	f.Var(when{at: &req.From}, "from", "when it becomes true")
 	f.Var(when{at: &req.Until}, "until", "when it stops being true")
 	return cmd

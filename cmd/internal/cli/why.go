@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"kith/cmd/internal/api"
@@ -11,9 +13,16 @@ func init() { register(whyCommand) }
 
 func whyCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use: "why ID", GroupID: groupEveryday, Args: cobra.ExactArgs(1),
+		Use: "why ID|FACT", GroupID: groupEveryday, Args: cobra.ExactArgs(1),
 		Short: "Tell who said an item, why, from what, and who let it in",
-		RunE:  func(_ *cobra.Command, args []string) error { return run(a, api.Why, args[0], a.showStory) },
+		Example: `  kith why 3f9a21c4
+  kith why 'relation("checkout", "needs", "postgres")'`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if strings.Contains(args[0], "(") {
+				return run(a, api.Query, node.QueryRequest{Query: args[0], Explain: true, Limit: node.MaxExplained}, a.showAnswer)
+			}
+			return run(a, api.Why, args[0], a.showStory)
+		},
 	}
 }
 
@@ -33,5 +42,8 @@ func (a *app) showStory(p node.Provenance) {
 			a.say("\nIt rests on:")
 			a.card(*e.Item)
 		}
+	}
+	if a.showDerivations(p.Derivations); p.Undecided != "" {
+		a.say("\n%s", a.warn("! The rules could not be applied to it: %s", oneLine(p.Undecided)))
 	}
 }

@@ -14,6 +14,7 @@ var rememberTool = tool{
 	schema: `{"type":"object","required":["text"],"properties":{"text":{"type":"string"},"why":{"type":"string","description":"how you know, or why it was decided"},` +
 		`"kind":{"type":"string","enum":["fact","decision","lesson","dead_end","preference","procedure"]},"pack":{"type":"string"},` +
 		`"key":{"type":"string","description":"its subject, if it has one current answer; replaces the earlier one"},` +
+		`"relations":{"type":"array","items":{"type":"string"},"description":"each like: checkout | depends on | billing"},` +
 		`"thread":{"type":"string","description":"the piece of work"},"evidence":{"type":"array","items":{"type":"string"},"description":"ids that it rests on"}}}`,
 	call: calls(api.Remember.Call, func(it node.Item) string {
 		if it.Known {

@@ -30,6 +30,9 @@ func tellStory(p node.Provenance) string {
 	if p.Item.Excerpt != "" {
 		fmt.Fprintf(&b, "Excerpt: %s\n", quoted(p.Item.Excerpt))
 	}
+	for _, r := range p.Item.Relations {
+		fmt.Fprintf(&b, "Relation: %s\n", quoted(string(r)))
+	}
 	for _, e := range p.Events {
 		fmt.Fprintf(&b, "%s %s\n", e.At.Format(time.DateOnly), quoted(e.Sentence()))
 	}
@@ -41,5 +44,6 @@ func tellStory(p node.Provenance) string {
 			writeItem(&b, e.Item)
 		}
 	}
+	writeDerivations(&b, p.Derivations)
 	return b.String()
 }

@@ -68,6 +68,9 @@ func labels(it node.Item) []label {
 			list = append(list, l)
 		}
 	}
+	for i, r := range it.Relations {
+		list = append(list, label{ontology.RelationField(i), string(r)})
+	}
 	return list
 }
 

@@ -172,7 +172,7 @@ func TestOtherPeoplesWordsAreNeverMarkup(t *testing.T) {
 	var id string
 	for _, kind := range ontology.Kinds {
 		id = use(s, markup, node.Remember, node.RememberRequest{
-			Text: "cache\u202e " + markup + string(kind), Why: markup, Key: markup + string(kind), Thread: markup, Pack: markup, Kind: string(kind),
+			Text: `tag("a", "b"). #` + " cache\u202e " + markup + string(kind), Why: markup, Key: markup + string(kind), Thread: markup, Pack: markup, Kind: string(kind),
 		}).ID
 	}
 	use(s, "", node.Grant, node.GrantRequest{Agent: markup, All: true})

@@ -90,7 +90,7 @@ func (m Model) Extract(ctx context.Context, instructions string, turns []capture
 		if c.Turn < 0 || len(c.Text) > maxClaim {
 			continue
 		}
-		if !slices.Contains(ontology.Kinds, c.Kind) || c.Kind.Working() { // working state would skip review
+		if !slices.Contains(ontology.Kinds, c.Kind) || c.Kind == ontology.Rule || c.Kind.Working() { // working state would skip review
 			c.Kind = ontology.Fact
 		}
 		if len(c.Why) > maxClaim || !slices.ContainsFunc(turns, func(t capture.Passage) bool { return supported(c.Why, t.Text) }) {

@@ -1,0 +1,10 @@
+package api
+
+import "kith/node"
+
+// The use cases of the knowledge graph.
+var (
+	Query     = define("query", node.Query)
+	Rules     = define("rules", node.Rules)
+	ExportRDF = define("export/rdf", node.ExportRDF)
+)
