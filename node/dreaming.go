@@ -77,7 +77,7 @@ type Dreamt struct {
 // Dream tends what has changed since the last pass. It merges, folds and fades
 // claims. About knowledge it only asks.
 func Dream(ctx context.Context, s *Session, req DreamRequest) (Dreamt, error) {
-	p, err := dreamOver(ctx, s.Node, req.DryRun, (*dreaming).readChanges, (*dreaming).foldThreads, (*dreaming).askAboutExpiry, (*dreaming).fadeUnused, (*dreaming).followVotes)
+	p, err := dreamOver(ctx, s.Node, req.DryRun, (*dreaming).readChanges, (*dreaming).proposeAliases, (*dreaming).foldThreads, (*dreaming).askAboutExpiry, (*dreaming).fadeUnused, (*dreaming).followVotes)
 	if err != nil {
 		return Dreamt{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"kith/node/graph"
 	"kith/ontology"
 )
 
@@ -41,6 +42,7 @@ type Provenance struct {
 	Item     Item       `json:"item"`
 	Events   []Event    `json:"events"`
 	Evidence []Evidence `json:"evidence,omitempty"`
+	Entities []string   `json:"entities,omitempty"`
 	// Derivations show what rules conclude of it, and Undecided why they could not.
 	Derivations []Derivation `json:"derivations,omitempty"`
 	Undecided   string       `json:"undecided,omitempty"`
@@ -73,6 +75,7 @@ func Why(ctx context.Context, s *Session, id string) (Provenance, error) {
 	if out.Events, err = story(s, f, body); err != nil || body == nil {
 		return out, err
 	}
+	out.Entities = graph.Mentions(body)
 	out.conclude(ctx, s, f.ID)
 	if err := s.warnOfPremises(&out.Item, body); err != nil {
 		return out, err

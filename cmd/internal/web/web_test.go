@@ -101,7 +101,7 @@ func (s *site) get(path string) string {
 // pages returns the path of every page, for a query that finds an item.
 func (s *site) pages(query, item string) (paths []string) {
 	packs := use(s, "", node.ListPacks, struct{}{}).Packs
-	fill := strings.NewReplacer("item/{id}", "item/"+item, "pack/{id}", "pack/"+packs[len(packs)-1].ID, "search", "search?q="+url.QueryEscape(query))
+	fill := strings.NewReplacer("item/{id}", "item/"+item, "pack/{id}", "pack/"+packs[len(packs)-1].ID, "entity", "entity?name=cache", "search", "search?q="+url.QueryEscape(query))
 	for pattern := range routes {
 		if path, ok := strings.CutPrefix(pattern, "GET /"); ok && path != "" && path != "{$}" {
 			paths = append(paths, fill.Replace(path))
@@ -173,6 +173,7 @@ func TestOtherPeoplesWordsAreNeverMarkup(t *testing.T) {
 	for _, kind := range ontology.Kinds {
 		id = use(s, markup, node.Remember, node.RememberRequest{
 			Text: `tag("a", "b"). #` + " cache\u202e " + markup + string(kind), Why: markup, Key: markup + string(kind), Thread: markup, Pack: markup, Kind: string(kind),
+			Relations: []string{"cache|" + markup + "|" + markup},
 		}).ID
 	}
 	use(s, "", node.Grant, node.GrantRequest{Agent: markup, All: true})
