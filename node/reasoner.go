@@ -30,15 +30,15 @@ type reasoner struct {
 	guarding sync.Mutex
 	guards   map[string]*guard // by agent
 
-	// queries holds a place for each query that runs.
-	queries chan struct{}
+	// queries holds a place for each query that runs, and sql for the one call to a workspace.
+	queries, sql chan struct{}
 }
 
 // maxQueries bounds the queries that run at once, and so their memory.
 const maxQueries = 2
 
 func newReasoner() *reasoner {
-	return &reasoner{guards: map[string]*guard{}, queries: make(chan struct{}, maxQueries)}
+	return &reasoner{guards: map[string]*guard{}, queries: make(chan struct{}, maxQueries), sql: make(chan struct{}, 1)}
 }
 
 func (r *reasoner) index() *graph.Index {
