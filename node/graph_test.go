@@ -153,6 +153,10 @@ func TestARuleKeepsAFolderFromAPackAndAnAgent(t *testing.T) {
 	// New items are covered, and so is an old passage that turns up in the folder.
 	do(r, person, Remember, RememberRequest{Text: "Revenue talk on Monday", Kind: "task", Evidence: []string{second}})
 	r.recalls("cursor", "revenue", charts)
+	do(r, person, Remember, RememberRequest{Text: "Water the plants", Kind: "task"})
+	if tasks := do(r, "cursor", Tasks, WorkRequest{Query: "revenue"}); len(tasks.Items) != 1 || tasks.Total != 1 {
+		t.Errorf("a list betrays what matches: %+v", tasks)
+	}
 	r.file("finance", "Revenue charts are blue")
 	r.recalls("cursor", "revenue")
 	do(r, person, Retract, RetractRequest{ID: keeps, Reason: "published"})

@@ -107,7 +107,7 @@ func (s *Session) shortlist(r ranking, t *thread, size int) *shortlist {
 	}
 	list := &shortlist{size: size}
 	for n, row := range rows {
-		if st := standing(row.Class); st != nil {
+		if st := standing(row.Class); st != nil && !s.withheld(row.ID) {
 			list.offer(pick{row, st, r.rank(row.ID, st, cited[row.ID]), r.order.of(n, row)})
 		}
 	}
@@ -128,7 +128,11 @@ func (s *Session) relevantFirst(ctx context.Context, query string, r ranking, t 
 	if query == "" || list.offered == 0 {
 		return list.best(), nil
 	}
-	view, standing := s.view, replica.PerDoc(s.view, s.ranked(r))
+	standing, err := s.underRules(replica.PerDoc(s.view, s.ranked(r)), "")
+	if err != nil {
+		return nil, err
+	}
+	view := s.view
 	sc := &scope{view, standing}
 	if t != nil {
 		within := make(map[ontology.ID]bool, len(t.rows))
