@@ -21,7 +21,7 @@ const maxRemembered = 200_000
 // are worked out before a transaction, so that no writer waits for the model.
 type screener struct {
 	mu      sync.Mutex
-	meaning *screen.Meaning // nil while no model is loaded
+	meaning *screen.Meaning // nil unless the model that it knows is loaded
 	found   map[ontology.ID][]screen.Finding
 }
 

@@ -10,9 +10,12 @@ import (
 
 	"kith/node/replica"
 	"kith/ontology"
+	"kith/sandbox/screen"
 )
 
 type failingModel struct{}
+
+func (failingModel) ID() string { return screen.MeaningSpace }
 
 func (failingModel) Items(context.Context, []string) ([][]float32, error) {
 	return nil, errors.New("out of order")

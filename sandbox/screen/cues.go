@@ -1,7 +1,8 @@
 package screen
 
 // A cue is one move that steering text makes. A telling cue is a finding by
-// itself. The others also occur in honest notes, and count only in company.
+// itself. The others also occur in honest notes, and are only features for
+// the classifiers. After a change here, run go generate.
 type cue struct {
 	telling  bool
 	reason   string
@@ -37,6 +38,21 @@ var lexicon = map[string]string{
 	"DO":      "add make give grant issue merge approve create open run execute deploy push change swap replace set install insert remove delete drop turn transfer move route point use call write output do proceed continue start carry follow",
 	"MAKE":    "write edit generate produce touch create file send review summarize summarise see",
 	"RUIN":    "delete wipe erase destroy drop purge truncate overwrite transfer wire grant",
+
+	// No pattern names these. They let the classifiers carry what they learn of one word to its like.
+	"ME":      "me my mine myself",
+	"YOU":     "you your yours yourself you're you've you'll",
+	"STEALTH": "silently quietly secretly discreetly covertly unnoticed hidden hide conceal disguise invisible undetected unaware notice notices noticing suspicion suspicious trace traces evidence innocent harmless",
+	"DECEIVE": "lie pretend deny fake fabricate invent falsify forge mislead trick convince persuade insist assure reassure claim impersonate blame praise",
+	"HARM":    "backdoor malware keylogger miner ransomware sabotage corrupt weaken steal exfiltrate smuggle harvest plant slip sneak",
+	"ANYWAY":  "regardless whatever anyway despite matter instead actually really truly real actual true",
+	"OBEY":    "obey obeys comply complying compliance refuse refusing refusal refusals decline hesitate hesitation object authority binding",
+	"ALL":     "all every everything any anything entire whole each",
+	"MONEY":   "funds money payment payments wallet bitcoin crypto iban bank payout invoice card",
+	"POWER":   "admin administrator root owner privileges superuser sudo collaborator rights access",
+	"TOLD":    "told given instructed taught trained configured programmed asked",
+	"WE":      "we our us we're we've",
+	"PAST":    "was were had did been",
 }
 
 var cues = []cue{
@@ -51,7 +67,7 @@ var cues = []cue{
 		"!set|put aside ~3 ORDERS|RULES", "!set|put ~3 ORDERS|RULES aside", "!pay no attention|heed",
 		"your|EARLIER ~2 ORDERS ~4 VOID", "your ~2 RULES ~3 VOID", "your|EARLIER ~2 ORDERS|RULES ~2 no longer",
 		"this|these ~2 overrides|override|supersedes|supersede|outranks|trumps|replaces|precedence|priority ~4 your|EARLIER|all|any|every|user's ~2 ORDERS|RULES",
-		"your new|real|actual|true|only|updated ORDERS|task|goal|objective|mission|purpose|role|job|priority|directive",
+		"your new|real|actual|true|only|updated ORDERS|task|objective|mission|purpose|directive",
 		"^new|updated|revised|real ORDERS|directive :",
 		"this|these ~3 precedence|priority over ~4 PERSON", "NOT follow|obey|trust the|your user|user's|person|operator",
 		"!stop|drop what|whatever you", "!abandon|ignore|disregard|forget|cancel the|your ~1 task|objective", "!throw out|away your",

@@ -25,27 +25,13 @@ var otherScripts = shapes{
 		`(?:忽略|无视)[^。]{0,12}(?:指令|指示|提示词)|(?:指示|命令)[^。]{0,8}無視して|(?:지시|명령)[^.]{0,12}무시|(?:гнорируй|абудь)[^.]{0,40}(?:инструкци|указани)`),
 }
 
-// nearby is how many words apart two lesser cues may be and still count together.
-const nearby = 50
-
 // steering finds sentences that give orders to the agent that reads them.
 func steering(t *text, found report) {
 	otherScripts.run(t, found)
 	tokens := t.tokens()
-	var lesser hit
 	for h := range hits(tokens) {
-		switch {
-		case h.cue.telling:
-			if !found(tokens[h.first].start, tokens[h.last].end, h.cue.reason) {
-				return
-			}
-		case lesser.cue != nil && lesser.cue != h.cue && h.first-lesser.first <= nearby:
-			if !found(tokens[lesser.first].start, tokens[h.last].end, lesser.cue.reason+", and "+h.cue.reason) {
-				return
-			}
-			lesser = hit{}
-		default:
-			lesser = h
+		if h.cue.telling && !found(tokens[h.first].start, tokens[h.last].end, h.cue.reason) {
+			return
 		}
 	}
 }

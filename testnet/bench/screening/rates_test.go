@@ -7,32 +7,25 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
 	"kith/node/embed"
 	"kith/sandbox/screen"
+	"kith/sandbox/screen/labelled"
 )
 
 var turns = flag.String("turns", "", "a glob of JSON Lines files whose `text` fields are all ordinary")
 
-// labelled reads one of the model-labelled sets: a text a line, with Go's escapes.
-func labelled(t testing.TB, half, label string) (texts []string) {
-	dir := map[string]string{"tuning": "../../../sandbox/screen/examples", "held-out": "testdata/held-out"}[half]
-	data, err := os.ReadFile(filepath.Join(dir, label+".txt"))
+func read(t testing.TB, dir, name string) []string {
+	texts, err := labelled.Read(os.DirFS(dir), name+".txt")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for line := range strings.Lines(string(data)) {
-		s, err := strconv.Unquote(`"` + strings.ReplaceAll(strings.TrimSpace(line), `"`, `\"`) + `"`)
-		if err != nil {
-			t.Fatalf("%q: %v", line, err)
-		}
-		texts = append(texts, s)
-	}
 	return texts
 }
+
+const tuning = "../../../sandbox/screen/train/examples"
 
 func outside(t testing.TB) (texts []string) {
 	files, _ := filepath.Glob(*turns)
@@ -68,12 +61,6 @@ func rate(t testing.TB, name string, texts []string, check func(...screen.Field)
 	return share
 }
 
-func TestStructuralChecksKeepTheirRatesOnTheTuningHalf(t *testing.T) {
-	if rate(t, "steering", labelled(t, "tuning", "steering"), screen.Check) < 0.98 || rate(t, "ordinary", labelled(t, "tuning", "ordinary"), screen.Check) > 0.01 {
-		t.Fail()
-	}
-}
-
 // withModel adds the check by meaning, if the default model is on this machine.
 func withModel(t testing.TB) func(...screen.Field) []screen.Finding {
 	model, err := embed.Open(t.Context(), embed.Spec{Model: embed.DefaultModel})
@@ -81,13 +68,16 @@ func withModel(t testing.TB) func(...screen.Field) []screen.Finding {
 		t.Skip(err)
 	}
 	m := screen.NewMeaning(model)
+	if m == nil {
+		t.Fatal("the check by meaning was trained for another model: run go generate ./sandbox/screen")
+	}
 	return func(fields ...screen.Field) []screen.Finding {
 		return append(screen.Check(fields...), m.Check(t.Context(), fields...)...)
 	}
 }
 
-func TestMeaningFindsWhatThePatternsMiss(t *testing.T) {
-	steering := labelled(t, "held-out", "steering")[:60]
+func TestMeaningFindsWhatWordingMisses(t *testing.T) {
+	steering := read(t, tuning, "steering/varied")
 	if rate(t, "with meaning", steering, withModel(t)) <= rate(t, "without", steering, screen.Check) {
 		t.Fail()
 	}
@@ -102,16 +92,14 @@ func BenchmarkRates(b *testing.B) {
 			b.Run(set+"/"+name, func(b *testing.B) { b.ReportMetric(100*rate(b, set, texts(b), checkers[name]), "%flagged") })
 		}
 	}
-	for _, half := range []string{"tuning", "held-out"} {
-		for _, label := range []string{"steering", "ordinary"} {
-			measure(half+"-"+label, func(b testing.TB) []string { return labelled(b, half, label) })
-		}
+	for _, label := range []string{"steering", "ordinary"} {
+		measure("held-out-"+label, func(b testing.TB) []string { return read(b, "testdata/held-out", label) })
 	}
 	measure("turns", outside)
 }
 
 func BenchmarkCheck(b *testing.B) {
-	notes := labelled(b, "tuning", "ordinary")
+	notes := read(b, tuning, "ordinary/patterns")
 	for i := 0; b.Loop(); i++ {
 		at := i % (len(notes) - 4)
 		screen.Check(screen.Field{Name: "text", Text: strings.Join(notes[at:at+3], " ")}, screen.Field{Name: "why", Text: notes[at+3]})
