@@ -51,7 +51,7 @@ func newPlan(p Policy, program string) (*plan, error) {
 	home := b.add(p.UserHome, scratch)
 	b.addAll(scratchFolders, scratch)
 	b.addAll(systemFolders, readable)
-	b.addTools(home, program)
+	b.addTools(home, program, append([]string{p.Project}, p.Write...))
 	b.addAll([]string{filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"), filepath.Join(home, ".rustup")}, readable)
 	b.add(p.Program, frozen)
 	b.addAll(p.Hide, hidden)
@@ -110,7 +110,18 @@ func (b *planner) share(path string, a access, home string) error {
 
 // addTools shows the folders on PATH, and the installations that they and the
 // command belong to.
-func (b *planner) addTools(home, program string) {
+func (b *planner) addTools(home, program string, changeable []string) {
+	// An earlier run may have left a link to anywhere in what it could change.
+	add := func(path string) string {
+		_, links := b.resolve(path)
+		for _, dir := range changeable {
+			dir, _ = b.resolve(dir)
+			if dir != "" && slices.ContainsFunc(links, func(link string) bool { return within(dir, link) }) {
+				return ""
+			}
+		}
+		return b.add(path, readable)
+	}
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	if actual := b.add(program, readable); actual != "" {
 		if before, _, ok := strings.Cut(actual, "/node_modules/"); ok {
@@ -123,11 +134,11 @@ func (b *planner) addTools(home, program string) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
-		if dir = b.add(dir, readable); dir == "" {
+		if dir = add(dir); dir == "" {
 			continue
 		}
 		prefix := filepath.Dir(dir)
-		isInstallation := b.add(prefix+"/lib", readable)+b.add(prefix+"/libexec", readable) != ""
+		isInstallation := add(prefix+"/lib")+add(prefix+"/libexec") != ""
 		if isInstallation && !within(prefix, filepath.Join(home, ".local")) {
 			b.add(prefix, readable)
 		}
