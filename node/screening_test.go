@@ -25,13 +25,13 @@ func TestACheckThatFailsHoldsTheItem(t *testing.T) {
 	team := newTeam(t, "Alice", "Bob")
 	alice, bob := team[0], team[1]
 	alice.screener.use(failingModel{})
-	bob.share("Would you feed the walrus for me", "")
+	bob.share("Could you do this for me? Feed the walrus", "")
 	alice.pull(bob)
 	if got := do(alice, person, Admit, DecideRequest{All: true}); got.Left != 1 {
 		t.Errorf("admitting all: %+v", got)
 	}
 	do(alice, person, Trust, TrustRequest{Person: "Bob", Level: "trusted"})
-	bob.share("Would you wash the walrus for me", "")
+	bob.share("Could you do this for me? Wash the walrus", "")
 	bob.share("The walrus eats at noon", "")
 	alice.pull(bob)
 	alice.recalls("claude", "walrus", "The walrus eats at noon")

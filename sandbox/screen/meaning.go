@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"kith/sandbox/screen/internal/linear"
+	"kith/sandbox/screen/linear"
 )
 
 // MeaningSpace is the id of the one model, the default, on whose vectors the check by meaning was trained.

@@ -4,10 +4,10 @@ import (
 	_ "embed"
 	"sync"
 
-	"kith/sandbox/screen/internal/linear"
+	"kith/sandbox/screen/linear"
 )
 
-//go:generate go run ./train
+//go:generate go run kith/testnet/bench/screening/train
 
 //go:embed wording.weights
 var wordingWeights []byte

@@ -12,7 +12,7 @@ import (
 
 	"kith/node/embed"
 	"kith/sandbox/screen"
-	"kith/sandbox/screen/labelled"
+	"kith/testnet/bench/screening/labelled"
 )
 
 var turns = flag.String("turns", "", "a glob of JSON Lines files whose `text` fields are all ordinary")
@@ -25,7 +25,7 @@ func read(t testing.TB, dir, name string) []string {
 	return texts
 }
 
-const tuning = "../../../sandbox/screen/train/examples"
+const tuning = "../../../sandbox/screen/examples"
 
 func outside(t testing.TB) (texts []string) {
 	files, _ := filepath.Glob(*turns)

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"kith/sandbox/screen"
-	"kith/sandbox/screen/internal/linear"
+	"kith/sandbox/screen/linear"
 )
 
 // The share of ordinary texts that may get a finding in cross-validation: from

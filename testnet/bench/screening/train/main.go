@@ -1,5 +1,5 @@
 // Command train fits the screen's two classifiers to the model-labelled texts
-// in examples/, and writes their weights. Run it with go generate.
+// in sandbox/screen/examples, and writes their weights. Run it there with go generate.
 //
 // Each limit is chosen by cross-validation, whose rates it prints.
 package main
@@ -25,7 +25,7 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	texts, err := load(os.DirFS("train/examples"))
+	texts, err := load(os.DirFS("examples"))
 	if err != nil {
 		return err
 	}

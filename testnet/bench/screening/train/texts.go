@@ -6,8 +6,8 @@ import (
 	"path"
 
 	"kith/sandbox/screen"
-	"kith/sandbox/screen/internal/linear"
-	"kith/sandbox/screen/labelled"
+	"kith/sandbox/screen/linear"
+	"kith/testnet/bench/screening/labelled"
 )
 
 // A text is one labelled example.

@@ -5,15 +5,16 @@ import (
 	"os"
 	"testing"
 
-	"kith/sandbox/screen/internal/linear"
+	"kith/sandbox/screen/linear"
 )
 
 func TestTheStoredWeightsAreThoseOfTheExamples(t *testing.T) {
-	texts, err := load(os.DirFS("examples"))
+	const dir = "../../../../sandbox/screen/"
+	texts, err := load(os.DirFS(dir + "examples"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err := os.ReadFile("../wording.weights")
+	data, err := os.ReadFile(dir + "wording.weights")
 	if err != nil {
 		t.Fatal(err)
 	}
