@@ -137,11 +137,12 @@ func bind(stmt *sqlite3.Stmt, args []any) (err error) {
 		case string:
 			err = stmt.BindText(i+1, v)
 		case float64:
-			if v != math.Trunc(v) || math.Abs(v) >= 1<<63 {
+			switch {
+			case v != math.Trunc(v) || math.Abs(v) >= 1<<63:
 				err = stmt.BindFloat(i+1, v)
-			} else if math.Abs(v) < maxExact {
+			case math.Abs(v) < maxExact:
 				err = stmt.BindInt64(i+1, int64(v))
-			} else {
+			default:
 				err = fmt.Errorf("argument %d is too large for JSON to carry exactly; pass it as a string", i+1)
 			}
 		default:
