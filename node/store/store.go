@@ -143,7 +143,8 @@ var Stop = errors.New("stop") //nolint:errname,revive,staticcheck // a signal, l
 func (s *Store) Scan(prefix string, visit func(rest, value []byte) error) error {
 	// go-datastore's queries match whole path segments only, and copy each row through a channel.
 	return s.use(func() error {
-		it, err := s.data.DB.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: []byte(prefix + "\xff")})
+		// Every key begins with a slash. With an empty bound, a race build finds the iterator leaked.
+		it, err := s.data.DB.NewIter(&pebble.IterOptions{LowerBound: []byte(cmp.Or(prefix, "/")), UpperBound: []byte(prefix + "\xff")})
 		if err != nil {
 			return err
 		}
