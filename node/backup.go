@@ -14,8 +14,9 @@ import (
 	"kith/trust"
 )
 
-// unsaved are the keys that let someone into this home, and so stay with it.
-var unsaved = []string{tokenPrefix, invitePrefix}
+// unsaved are the keys that stay with this home: those that let someone in, and
+// its charger and network, which could keep a restored one from catching up.
+var unsaved = []string{tokenPrefix, invitePrefix, passesKey, powerKey}
 
 // A backupHeader says whose an archive is.
 type backupHeader struct {
