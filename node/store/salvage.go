@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -54,10 +55,15 @@ func Salvage(ctx context.Context, dir string, mend func(*Store) error) (lost int
 	if err := errors.Join(os.Rename(dir+copying, dir+mended), finishSalvage(dir)); err != nil {
 		return lost, err
 	}
-	if _, err := os.Stat(dir + Damaged); lost > 0 && err != nil { // an earlier one holds more
-		return lost, os.Rename(dir+spent, dir+Damaged)
+	if lost == 0 {
+		return 0, os.RemoveAll(dir + spent)
 	}
-	return lost, os.RemoveAll(dir + spent)
+	// An earlier one lacks what was written since, so this one goes inside it.
+	kept := dir + Damaged
+	for _, err := os.Stat(kept); err == nil; _, err = os.Stat(kept) {
+		kept = filepath.Join(kept, "later")
+	}
+	return lost, os.Rename(dir+spent, kept)
 }
 
 // finishSalvage puts a mended copy in place. A crash in between must not look like an empty store.
