@@ -53,6 +53,11 @@ func ExportRDF(ctx context.Context, s *Session, req RDFRequest) (RDFPage, error)
 		if it == nil || it.sight < ontology.Whole || it.reach < current && !req.AllStates && (it.st.Tier != ontology.Data || !isActive(*it.st)) {
 			continue
 		}
+		if path, err := x.filePath(it); err != nil {
+			return RDFPage{}, err
+		} else if path == "" && it.st.Tier == ontology.Data {
+			continue // a captured turn is read by id only
+		}
 		if err := x.item(it); err != nil {
 			return RDFPage{}, err
 		}

@@ -47,6 +47,9 @@ func (f *facts) filePath(file *subject) (string, error) {
 		return "", nil
 	}
 	body, err := f.body(file)
+	if len(body.Evidence) > 0 {
+		return "", err // a captured turn is data too, and its text is no path
+	}
 	return body.Text, err
 }
 
@@ -56,7 +59,7 @@ func (f *facts) paths(it *subject) (paths []string, err error) {
 	if err != nil || body.Author != f.s.view.Me() {
 		return nil, err
 	}
-	if it.st.Tier == ontology.Data {
+	if it.st.Tier == ontology.Data && len(body.Evidence) == 0 {
 		return []string{body.Text}, nil
 	}
 	files := slices.Clone(body.Evidence)

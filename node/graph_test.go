@@ -203,6 +203,19 @@ func TestARuleIsCheckedBeforeItIsKept(t *testing.T) {
 	r.answers("coder", `tag(Id, T)`)
 }
 
+func TestACapturedTurnIsNeitherAPathNorExported(t *testing.T) {
+	r := newRig(t, "Alice")
+	path := filepath.Join(t.TempDir(), "session.txt")
+	r.must(os.WriteFile(path, []byte("The vault opens at nine"), 0o600))
+	do(r, "coder", Import, ImportRequest{Paths: []string{path}, Tier: "data"})
+	if rows := do(r, "coder", Query, QueryRequest{Query: `source(_, P)`}).Rows; len(rows) != 1 || strings.Contains(fmt.Sprint(rows), "vault") {
+		t.Errorf("the sources are %v", rows)
+	}
+	if text := do(r, "coder", ExportRDF, RDFRequest{}).Text; !strings.Contains(text, "kith:File") || strings.Contains(text, "vault") {
+		t.Errorf("the export is %s", text)
+	}
+}
+
 func TestErasureReachesTheGraph(t *testing.T) {
 	r := newRig(t, "Alice")
 	id := r.relate("", "dana | lives in | oslo")
