@@ -216,6 +216,12 @@ func TestACapturedTurnIsNeitherAPathNorExported(t *testing.T) {
 	}
 }
 
+func TestARegexpIsBoundedByItsCompiledSize(t *testing.T) {
+	r := newRig(t, "Alice")
+	r.answers("coder", `X = "abc", matches(X, "^.{3}$")`, "abc")
+	refused(r, "coder", "instructions", Query, QueryRequest{Query: `matches("abc", "(.?.?){1000}x")`})
+}
+
 func TestErasureReachesTheGraph(t *testing.T) {
 	r := newRig(t, "Alice")
 	id := r.relate("", "dana | lives in | oslo")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 	"time"
 
@@ -136,14 +137,32 @@ func textTest(holds func(text, part string) (bool, error)) datalog.Predicate {
 	}}
 }
 
-// longestRegexp keeps one match short, since nothing can stop it part way.
-const longestRegexp = 256
+// These keep one match short, since nothing can stop it part way.
+const (
+	longestRegexp = 256  // bytes
+	largestRegexp = 2000 // instructions, which a counted repeat multiplies
+)
+
+func checkRegexp(expr string) error {
+	if len(expr) > longestRegexp {
+		return fmt.Errorf("a regular expression has at most %d bytes", longestRegexp)
+	}
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return err
+	}
+	prog, err := syntax.Compile(tree.Simplify())
+	if err == nil && len(prog.Inst) > largestRegexp {
+		return fmt.Errorf("a regular expression compiles to at most %d instructions; use smaller counts in its repeats", largestRegexp)
+	}
+	return err
+}
 
 func (f *facts) matches(text, expr string) (_ bool, err error) {
 	re := f.regexps[expr]
 	if re == nil {
-		if len(expr) > longestRegexp {
-			return false, fmt.Errorf("a regular expression has at most %d bytes", longestRegexp)
+		if err = checkRegexp(expr); err != nil {
+			return false, err
 		}
 		if re, err = regexp.Compile(expr); err != nil {
 			return false, err

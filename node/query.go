@@ -89,6 +89,9 @@ func (out *Answer) answer(ctx context.Context, s *Session, req QueryRequest) err
 	if err != nil {
 		return err
 	}
+	// Each derivation is an evaluation of its own, so they share one deadline.
+	ctx, cancel := context.WithTimeoutCause(ctx, queryLimits.Time, fmt.Errorf("it ran past the limit of %v; %w", queryLimits.Time, datalog.ErrLimit))
+	defer cancel()
 	var rows [][]datalog.Value
 	room := min(cmp.Or(req.Budget, MaxAnswer), MaxAnswer)
 	err = program.Solve(ctx, queryLimits, datalog.Goal, []pattern{make(pattern, len(columns))}, func(row []datalog.Value) bool {

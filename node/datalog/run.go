@@ -17,7 +17,6 @@ type run struct {
 	ctx     context.Context
 	limits  Limits
 	derived int
-	steps   int
 }
 
 // A stop ends a run by a panic, since the engine drops the errors of its store.
@@ -46,7 +45,7 @@ func (p *Program) within(ctx context.Context, limits Limits, f func(*run)) (err 
 }
 
 func (r *run) step() {
-	if r.steps++; r.steps%64 == 0 {
+	if r.ctx.Err() != nil {
 		must(context.Cause(r.ctx))
 	}
 }
