@@ -199,7 +199,8 @@ func (r *reach) sweep(ctx context.Context) error {
 		case body.Place != "" && body.Author == r.view.Me() && len(body.Evidence) == 1 && r.files[body.Evidence[0]],
 			r.copies && gists[dream.Gist(body.Text, 0)]:
 			r.add(row.ID)
-		case r.heldBy(body.Text) || r.heldBy(body.Why) || r.heldBy(body.Excerpt), slices.Contains(r.sought, body.Text):
+		case r.heldBy(body.Text) || r.heldBy(body.Why) || r.heldBy(body.Excerpt), slices.Contains(r.sought, body.Text),
+			slices.ContainsFunc(body.Relations, func(rel ontology.Relation) bool { return r.heldBy(string(rel)) }):
 			r.remaining = append(r.remaining, row.ID)
 		}
 	}
