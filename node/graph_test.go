@@ -187,6 +187,14 @@ func TestARestrictionThatCannotBeEvaluatedRestricts(t *testing.T) {
 	r.recalls("cursor", "deploys", "Deploys are on Monday")
 }
 
+func TestARestrictionHoldsInAnyLetterCase(t *testing.T) {
+	r := newTeam(t, "Alice")[0]
+	id := r.promoted(RememberRequest{Text: "Deploys are on Monday"})
+	r.rule("", `keep_from_pack(Id, "Team") :- text(Id, "Deploys are on Monday"). keep_from_agent(Id, "Cursor") :- text(Id, "Deploys are on Monday").`)
+	refused(r, person, "keeps item", Promote, PromoteRequest{IDs: []string{id}, Pack: "team"})
+	r.recalls("cursor", "monday")
+}
+
 func TestARuleIsCheckedBeforeItIsKept(t *testing.T) {
 	r := newRig(t, "Alice")
 	for text, cause := range map[string]string{

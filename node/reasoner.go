@@ -62,7 +62,9 @@ func (r *reasoner) dropIndex() {
 
 // settled notes what an item's change outdates.
 func (r *reasoner) settled(tx *replica.Tx, item *replica.Settled) {
-	if len(item.Before) == 0 && !slices.ContainsFunc(item.Standings, func(st ontology.Standing) bool { return st.Tier.Reviewed() }) {
+	// What is new from another device may be the evidence of an item that came before it.
+	madeHere := !item.Any(func(e *ontology.Event) bool { return e.Device != tx.Identity.Device() })
+	if madeHere && len(item.Before) == 0 && !slices.ContainsFunc(item.Standings, func(st ontology.Standing) bool { return st.Tier.Reviewed() }) {
 		return
 	}
 	isRule, erased := item.Kind == ontology.Rule, item.Erased

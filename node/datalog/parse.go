@@ -46,6 +46,18 @@ func (c Clause) As(name string) Clause {
 	return c
 }
 
+// LowerLast returns the clause with its head's last argument in lower case, if that is a string.
+func (c Clause) LowerLast() Clause {
+	args := slices.Clone(c.ast.Head.Args)
+	if len(args) > 0 {
+		if name, ok := args[len(args)-1].(ast.Constant); ok && name.Type == ast.StringType {
+			args[len(args)-1] = ast.String(strings.ToLower(name.Symbol))
+		}
+	}
+	c.ast.Head.Args = args
+	return c
+}
+
 // Negates returns the names of the predicates that the clause negates.
 func (c Clause) Negates() (names []string) {
 	for _, t := range c.ast.Premises {

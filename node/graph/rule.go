@@ -43,6 +43,12 @@ func ParseRule(base datalog.Base, id, text string) ([]datalog.Clause, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, c := range clauses {
+		// A restriction is also asked about the name in lower case, so no spelling slips past it.
+		if c.Head() == KeepFromPack || c.Head() == KeepFromAgent {
+			clauses[i] = c.LowerLast()
+		}
+	}
 	datalog.Private(clauses, id, func(name string) bool { return base[name].Args != "" })
 	program, err := Program(base, clauses...)
 	if err != nil {
