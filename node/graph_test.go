@@ -192,7 +192,11 @@ func TestARestrictionHoldsInAnyLetterCase(t *testing.T) {
 	id := r.promoted(RememberRequest{Text: "Deploys are on Monday"})
 	r.rule("", `keep_from_pack(Id, "Team") :- text(Id, "Deploys are on Monday"). keep_from_agent(Id, "Cursor") :- text(Id, "Deploys are on Monday").`)
 	refused(r, person, "keeps item", Promote, PromoteRequest{IDs: []string{id}, Pack: "team"})
-	r.recalls("cursor", "monday")
+	for agent, want := range map[string]int{"cursor": 0, "coder": 1} {
+		if got := do(r, agent, Recall, RecallRequest{Query: "monday", Filters: Filters{Kind: "fact"}}).Results; len(got) != want {
+			t.Errorf("%s recalls %+v", agent, got)
+		}
+	}
 }
 
 func TestARuleIsCheckedBeforeItIsKept(t *testing.T) {
