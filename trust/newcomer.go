@@ -36,7 +36,7 @@ func (r *Roster) Foresees(e *ledger.Entry, c *Cert) bool {
 	}
 	m := r.Member(c.Person)
 	if e.Kind == KindRevoke {
-		return e.Person == c.Person && len(r.removals[c.Person]) > 0 && m != nil && !m.Removed
+		return e.Person == c.Person && len(r.removals[c.Person]) > 0 && m != nil && (!m.Removed || r.letBackIn(c.Person))
 	}
 	if e.Kind != KindGrant || ontology.Decode(e.Payload, &grant) != nil {
 		return false
@@ -47,6 +47,14 @@ func (r *Roster) Foresees(e *ledger.Entry, c *Cert) bool {
 	}
 	return len(grant.Certs) == 1 && grant.Certs[0].Person == c.Person && r.Rank(e.Person) >= needed &&
 		slices.ContainsFunc(r.devices, func(d Cert) bool { return d.Person == e.Person && d.Device() == e.Device })
+}
+
+// letBackIn reports whether a grant undid every removal of a person by an
+// owner, as in a demotion. If they are out, it is by their own leaving.
+func (r *Roster) letBackIn(p ontology.PersonID) bool {
+	return slices.ContainsFunc(r.grants[p], func(g grant) bool {
+		return !slices.ContainsFunc(r.removals[p], func(c *change) bool { return !c.isLeave() && !g.outlives(c) })
+	})
 }
 
 // RemovedSince reports whether an owner's removal of a person came after the

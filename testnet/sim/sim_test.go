@@ -54,6 +54,11 @@ func founders(t *testing.T) (all []person) {
 	return all
 }
 
+// In this history a member is demoted, and then their stolen device leaves for them.
+func TestADemotedMemberCanUndoAThiefsLeaving(t *testing.T) {
+	simulate(t, 9102, founders(t), map[string]int{})
+}
+
 func TestHistories(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1600))
 	people, tally := founders(t), map[string]int{}
