@@ -33,8 +33,7 @@ func finishErasures(ctx context.Context, n *Node) error {
 	view, done := n.replica.View(), n.store.Begin()
 	var docs []uint32
 	for _, id := range ids {
-		doc, ok, err := view.DocOf(id)
-		if done.Fail(err); ok {
+		if doc, ok := view.DocOf(id); ok {
 			docs = append(docs, doc)
 		}
 		done.Put(erasingPrefix+id.String(), nil)

@@ -83,7 +83,7 @@ func (s *Session) tagged(tag string) (map[uint32]bool, error) {
 	docs := map[uint32]bool{}
 	return docs, program.Solve(s.life, ruleLimits, graph.Tag, []pattern{{nil, tag}}, func(fact []datalog.Value) bool {
 		if it := f.named(readable, fact[0]); it != nil {
-			doc, ok, _ := s.view.DocOf(it.ID)
+			doc, ok := s.view.DocOf(it.ID)
 			docs[doc] = docs[doc] || ok
 		}
 		return true

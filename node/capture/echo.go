@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"kith/node/recall"
 )
 
 // Sentences cuts text after full stops and line ends. The parts add up to the text.
@@ -83,7 +85,7 @@ func (e echoes) note(line []byte) {
 		} else if !slices.ContainsFunc(echoMarks[1:], func(mark string) bool { return strings.Contains(text, mark) }) {
 			continue
 		}
-		for _, run := range runsOf(wordsOf(strings.ReplaceAll(text, `\n`, " "))) {
+		for _, run := range runsOf(recall.PlainWords(strings.ReplaceAll(text, `\n`, " "))) {
 			e[run] = true
 		}
 	}
@@ -96,7 +98,7 @@ func (e echoes) without(text string) string {
 	}
 	var kept strings.Builder
 	for sentence := range Sentences(text) {
-		words := wordsOf(sentence)
+		words := recall.PlainWords(sentence)
 		echoed, upTo := 0, 0
 		for i, run := range runsOf(words) {
 			if e[run] {
@@ -108,22 +110,6 @@ func (e echoes) without(text string) string {
 		}
 	}
 	return strings.TrimSpace(kept.String())
-}
-
-// wordsOf counts each character of a script without spaces as a word.
-func wordsOf(text string) []string {
-	var spaced strings.Builder
-	for _, r := range strings.ToLower(text) {
-		switch {
-		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
-			spaced.WriteString(" " + string(r) + " ")
-		case unicode.IsLetter(r) || unicode.IsDigit(r):
-			spaced.WriteRune(r)
-		default:
-			spaced.WriteByte(' ')
-		}
-	}
-	return strings.Fields(spaced.String())
 }
 
 func runsOf(words []string) []uint64 {

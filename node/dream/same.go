@@ -47,35 +47,19 @@ type Text struct {
 	terms []string
 }
 
-// spaced returns a text's words. In a script without spaces, each character is one.
-func spaced(text string) []string {
-	var b strings.Builder
-	for _, r := range strings.ToLower(text) {
-		switch {
-		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
-			b.WriteString(" " + string(r) + " ")
-		case unicode.IsLetter(r) || unicode.IsDigit(r):
-			b.WriteRune(r)
-		default:
-			b.WriteByte(' ')
-		}
-	}
-	return strings.Fields(b.String())
-}
-
 func joined(words []string) string { return " " + strings.Join(words, " ") + " " }
 
 // NewText reads a text.
-func NewText(text string) Text { return Text{joined(spaced(text)), recall.Terms(text)} }
+func NewText(text string) Text { return Text{joined(recall.PlainWords(text)), recall.Terms(text)} }
 
 // Within reports whether other holds all of the text.
 func (t Text) Within(other string) bool {
-	return len(t.terms) > 0 && strings.Contains(joined(spaced(other)), t.words)
+	return len(t.terms) > 0 && strings.Contains(joined(recall.PlainWords(other)), t.words)
 }
 
 // QuotedBy reports whether other holds the text, is a part of it, or shares a run of words with it.
 func (t Text) QuotedBy(other string) bool {
-	words := spaced(other)
+	words := recall.PlainWords(other)
 	run := min(quoteRun, len(words))
 	for i := 0; run > 0 && i+run <= len(words); i++ {
 		if strings.Contains(t.words, joined(words[i:i+run])) {

@@ -172,11 +172,11 @@ func PerDoc[T any](v *View, f func(*Class) *T) func(doc uint32) *T {
 }
 
 // DocOf returns an item's number in the recall index, if it has one.
-func (v *View) DocOf(id ontology.ID) (n uint32, ok bool, err error) {
+func (v *View) DocOf(id ontology.ID) (n uint32, ok bool) {
 	row, ok := v.finder.row(id)
 	if !ok || row >= len(v.rows) {
-		return 0, false, nil
+		return 0, false
 	}
 	doc := v.rows[row].doc.Load()
-	return doc - 1, doc > 0, nil
+	return doc - 1, doc > 0
 }
